@@ -1,0 +1,1 @@
+"""HTTP routes, the web console and the command line."""

@@ -1,0 +1,1 @@
+"""The use cases, and the series, mathematics, store and jobs beneath them."""

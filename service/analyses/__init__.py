@@ -1,0 +1,1 @@
+"""Analyses of a dataset, one module a kind."""

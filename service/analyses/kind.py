@@ -1,0 +1,48 @@
+"""What an analysis declares. Its route, job, storage and downloads are made from this."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Generic, TypeVar
+
+from pydantic import Field
+
+from service.methods.arrays import Progress
+from service.schema import Options, Result, Text
+from service.series.series_set import SeriesSet
+
+
+class Selection(Options):
+    """The part of a dataset to work on; all of it by default."""
+
+    variables: Annotated[list[Text], Field(min_length=1)] | None = None
+    """The variables to use, by name, in this order."""
+    series: Annotated[list[Text], Field(min_length=1)] | None = None
+    """The series to use, by id, in this order."""
+    time_range: Annotated[list[float], Field(min_length=2, max_length=2)] | None = None
+    """The first and last time to use, both included."""
+
+
+class DatasetSelection(Selection):
+    dataset_id: Text
+
+
+class Findings(Result):
+    warnings: list[str] = Field(default_factory=list)
+    """What a reader should know before trusting the numbers."""
+
+
+KindOptions = TypeVar("KindOptions", bound=Selection)
+KindFindings = TypeVar("KindFindings", bound=Findings)
+
+
+@dataclass(frozen=True)
+class Kind(Generic[KindOptions, KindFindings]):
+    """Both functions get the selected series: an empty set where the options name no dataset."""
+
+    name: str
+    summary: str
+    options: type[KindOptions]
+    findings: type[KindFindings]
+    check: Callable[[KindOptions, SeriesSet], object]
+    """Raises, at submission, every `Refusal` that can be known without the real computation."""
+    run: Callable[[KindOptions, SeriesSet, Progress], KindFindings]

@@ -1,0 +1,46 @@
+"""Every way in which the service says no. Each becomes an RFC 9457 problem on the wire."""
+
+
+class Refusal(Exception):
+    """Input that cannot be used. `code` is stable; `detail` names the cause and the remedy.
+
+    A detail may quote a subject or a value, so it goes to the caller and never to a log.
+    """
+
+    status = 422
+
+    def __init__(self, code: str, detail: str) -> None:
+        super().__init__(code, detail)
+        self.code = code
+        self.detail = detail
+
+    def __str__(self) -> str:
+        return self.detail
+
+
+class Unauthenticated(Refusal):
+    status = 401
+
+
+class Forbidden(Refusal):
+    status = 403
+
+
+class NotFound(Refusal):
+    status = 404
+
+
+class Conflict(Refusal):
+    status = 409
+
+
+class TooLarge(Refusal):
+    status = 413
+
+
+class TooBusy(Refusal):
+    status = 429
+
+
+class Unavailable(Refusal):
+    status = 503

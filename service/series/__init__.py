@@ -1,0 +1,1 @@
+"""Series as people send them: their types, file readers and preparation."""

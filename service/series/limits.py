@@ -1,0 +1,26 @@
+"""The largest input that the service takes, all well above real use."""
+
+from service.errors import Refusal
+
+MAX_SERIES = 1_000_000
+MAX_LENGTH = 10_000_000
+MAX_VARIABLES = 2_000
+MAX_CELLS = 100_000_000
+MAX_UNPACKED_BYTES = 2**30
+MAX_MAGNITUDE = 1e100  # so that sums of squares stay finite
+MAX_TEXT = 200
+
+
+def check_size(count: int, length: int, variables: int) -> None:
+    """Refuse series that are too many or too long. Call it before allocating them."""
+    for size, limit, what in (
+        (count, MAX_SERIES, "series"),
+        (length, MAX_LENGTH, "samples in one series"),
+        (variables, MAX_VARIABLES, "variables"),
+        (count * length * variables, MAX_CELLS, "cells (series × longest length × variables)"),
+    ):
+        if size > limit:
+            raise Refusal(
+                "too_much_data",
+                f"The data have {size:,} {what} and the limit is {limit:,}. Send them in parts.",
+            )
