@@ -1,0 +1,1 @@
+"""What is particular to pupillograms: cleaning, light-reflex parameters and a simulator."""
