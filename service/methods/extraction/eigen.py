@@ -1,0 +1,26 @@
+"""The leading eigenpairs of a symmetric matrix that changes a little from step to step."""
+
+import numpy as np
+from scipy.linalg import eigh
+
+from service.methods.arrays import Floats
+
+SPARE_VECTORS = 3
+"""Carried beside the wanted ones, so that a narrow gap after the last does not slow the steps."""
+
+
+def leading_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:
+    """The `count` largest eigenvalues, falling, and their vectors as columns."""
+    size = len(matrix)
+    values, vectors = eigh(matrix, subset_by_index=(max(size - count, 0), size - 1))
+    return values[::-1], vectors[:, ::-1]
+
+
+def ritz_pairs(basis: Floats, image: Floats, count: int) -> tuple[Floats, Floats, Floats]:
+    """The best `count` eigenvalues and vectors within an orthonormal basis, and their images.
+
+    `image` is the matrix times the basis.
+    """
+    values, rotation = np.linalg.eigh(basis.T @ image)
+    rotation = rotation[:, : -count - 1 : -1]
+    return values[: -count - 1 : -1], basis @ rotation, image @ rotation
