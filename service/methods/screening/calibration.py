@@ -1,0 +1,95 @@
+"""From held-out statistics to limits and p-values that keep the false-alarm promise."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtri
+
+from service.methods.arrays import Bools, Floats, Ints
+from service.methods.screening.cohort import subject_weights
+from service.methods.screening.stored import require, require_shapes
+
+LEAST_SPREAD = 1e-3
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A curve's score is its largest excess over a limit, in spreads. Above 0 it is rejected."""
+
+    distances: int
+    """How many statistics are squared distances, scaled by their cube root. Ratios follow."""
+    limits: Floats
+    spreads: Floats
+    held_out: Floats
+    """The cohort's held-out scores, rising."""
+    p_values: Floats
+    """Of a score that exceeds none, one, ..., all of `held_out`."""
+
+    def __post_init__(self) -> None:
+        statistics, curves = (self.limits.size,), self.held_out.size
+        require_shapes(
+            limits=(self.limits, statistics),
+            spreads=(self.spreads, statistics),
+            held_out=(self.held_out, (curves,)),
+            p_values=(self.p_values, (curves + 1,)),
+        )
+        require((self.spreads > 0).all(), "a spread is not positive")
+        require((np.diff(self.held_out) >= 0).all(), "the held-out scores do not rise")
+        require((np.diff(self.p_values) <= 0).all(), "the p-values do not fall")
+        require(self.p_values[0] <= 1 and self.p_values[-1] > 0, "a p-value is not in (0, 1]")
+
+    def judge(self, statistics: Floats) -> tuple[Bools, Floats]:
+        """Which limits each curve exceeds, and its p-value."""
+        excess = _scaled(statistics, self.distances)
+        excess -= self._scaled_limits
+        excess /= self.spreads
+        # Written so that a statistic that overflowed to NaN is never a pass.
+        return ~(excess <= 0), self.p_values[self.held_out.searchsorted(excess.max(axis=1))]
+
+    @cached_property
+    def _scaled_limits(self) -> Floats:
+        return _scaled(self.limits[None], self.distances)[0]
+
+
+def subjects_needed(rate: float) -> int:
+    """The fewest subjects whose smallest p-value, 1 / (1 + subjects), is at most `rate`."""
+    about = math.ceil(1 / rate) - 1
+    return about - 1 if about and 1 / about <= rate else about
+
+
+def calibrate(
+    statistics: Floats, distances: int, shares: Floats, subjects: Ints, folds: Ints, rate: float
+) -> Calibration:
+    """`statistics` are held out; `shares` divides the false alarms among their columns."""
+    scaled = _scaled(statistics, distances)
+    offsets = -ndtri(rate * shares)
+    scores = np.empty(len(scaled))
+    for fold in np.unique(folds):
+        inside = folds == fold
+        centres, spreads = _centres_and_spreads(scaled[~inside])
+        scores[inside] = ((scaled[inside] - centres) / spreads - offsets).max(axis=1)
+    order = np.argsort(scores)
+    # Rounded, so that the weights of a subject's curves add up to exactly one.
+    beyond = np.append(subject_weights(subjects)[order][::-1].cumsum()[::-1], 0).round(6)
+    p_values = (1 + beyond) / (1 + beyond[0])
+    threshold = scores[order[np.count_nonzero(p_values > rate) - 1]]
+    centres, spreads = _centres_and_spreads(scaled)
+    limits = centres + spreads * (threshold + offsets)
+    limits[:distances] **= 3
+    return Calibration(distances, limits, spreads, scores[order] - threshold, p_values)
+
+
+def _scaled(statistics: Floats, distances: int) -> Floats:
+    scaled = np.cbrt(statistics)
+    scaled[:, distances:] = statistics[:, distances:]
+    return scaled
+
+
+def _centres_and_spreads(scaled: Floats) -> tuple[Floats, Floats]:
+    ordered = np.sort(scaled[:: len(scaled) // 4000 + 1], axis=0)
+    low, centres, high = ordered[
+        np.rint(np.array([0.16, 0.5, 0.84]) * (len(ordered) - 1)).astype(int)
+    ]
+    return centres, np.maximum((high - low) / 2, LEAST_SPREAD)

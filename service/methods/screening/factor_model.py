@@ -1,0 +1,117 @@
+"""The paper's model of a class, and its two statistics."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from service.methods.arrays import Floats
+from service.methods.extraction import Extraction, extract
+from service.methods.screening.moments import BLOCK_ROWS, Moments, reciprocal
+from service.methods.screening.spectrum import leading_axes, ridge_after
+from service.methods.screening.stored import columns, require, require_shapes
+
+
+@dataclass(frozen=True)
+class FactorModel:
+    means: Floats
+    rms: Floats
+    """Zero at a time point that is left out."""
+    loadings: Floats
+    axes: Floats
+    """Time point × axis: the leading eigenvectors of the correlation matrix R."""
+    eigenvalues: Floats
+    ridge: float
+    """R stands for axes · diag(eigenvalues) · axesᵀ + ridge · I. Zero needs all the axes."""
+
+    def __post_init__(self) -> None:
+        points, axes = self.means.size, self.eigenvalues.size
+        require_shapes(
+            means=(self.means, (points,)),
+            rms=(self.rms, (points,)),
+            loadings=(self.loadings, (points, columns(self.loadings))),
+            axes=(self.axes, (points, axes)),
+            eigenvalues=(self.eigenvalues, (axes,)),
+        )
+        require(self.loadings.size and axes, "it has no factors")
+        require(self.rms.min() >= 0 and self.ridge >= 0, "a variance is negative")
+        require(self.eigenvalues.min() + self.ridge > 0, "a variance is not positive")
+
+    def measure(self, curves: Floats) -> tuple[Floats, Floats]:
+        """Each curve's χ²_u and χ²_f, and its common factors."""
+        if len(curves) > BLOCK_ROWS:
+            starts = range(0, len(curves), BLOCK_ROWS)
+            blocks = [self.measure(curves[start : start + BLOCK_ROWS]) for start in starts]
+            return np.vstack([b[0] for b in blocks]), np.vstack([b[1] for b in blocks])
+        scores = self.standardise(curves)
+        projection, weights = self._forms
+        projected = scores @ projection
+        factors = projected[:, : self.loadings.shape[1]].copy()
+        projected *= projected
+        statistics = projected @ weights
+        if self.ridge:
+            statistics[:, 0] += np.vecdot(scores, scores) / self.ridge
+        # Rounding can leave a difference of equal terms just under zero.
+        return np.maximum(statistics, 0, out=statistics), factors
+
+    def standardise(self, curves: Floats) -> Floats:
+        scores = curves - self.means
+        scores *= self._inverse_rms
+        return scores
+
+    @cached_property
+    def _inverse_rms(self) -> Floats:
+        return reciprocal(self.rms)
+
+    @cached_property
+    def _forms(self) -> tuple[Floats, Floats]:
+        """[R⁻¹A, axes], and the weights of the squared projections in the two statistics."""
+        axes, loadings = np.ascontiguousarray(self.axes), np.ascontiguousarray(self.loadings)
+        factors = loadings.shape[1]
+        outside = 1 / self.ridge if self.ridge else 0.0
+        along = 1 / (self.eigenvalues + self.ridge) - outside
+        regression = axes @ (along[:, None] * (axes.T @ loadings)) + outside * loadings
+        weights = np.zeros((factors + len(along), 2))
+        weights[:factors] = -1, 1
+        weights[factors:, 0] = along
+        return np.hstack([regression, axes]), weights
+
+
+def fit_factor_model(
+    moments: Moments, factors: int, extraction: Extraction, tolerance: float
+) -> FactorModel:
+    """The regularised model, in which neither statistic can be negative."""
+    rms, correlation = moments.standardised()
+    values, axes = leading_axes(correlation, factors)
+    loadings = loadings_of(correlation, rms, factors, extraction, (values, axes), tolerance)
+    ridge = ridge_after(values, factors)
+    while not _dominates(values, axes, ridge, loadings):
+        ridge *= 2
+    return FactorModel(moments.means, rms, loadings, axes, values, ridge)
+
+
+def loadings_of(
+    correlation: Floats,
+    rms: Floats,
+    factors: int,
+    extraction: Extraction,
+    leading: tuple[Floats, Floats],
+    tolerance: float,
+) -> Floats:
+    """Loadings of all time points, with zeros for those that are left out."""
+    if rms.all():
+        return extract(
+            correlation, factors, extraction, leading=leading, tolerance=tolerance
+        ).loadings
+    used = np.flatnonzero(rms)
+    loadings = np.zeros((len(rms), factors))
+    part, start = correlation[used][:, used], (leading[0], leading[1][used])
+    loadings[used] = loadings_of(part, rms[used], factors, extraction, start, tolerance)
+    return loadings
+
+
+def _dominates(values: Floats, axes: Floats, ridge: float, loadings: Floats) -> bool:
+    """Whether R − AAᵀ has no negative eigenvalue, that is AᵀR⁻¹A none above 1."""
+    along = axes.T @ loadings
+    shrunk = along.T * (values / (values + ridge)) @ along
+    return bool(np.linalg.eigvalsh(loadings.T @ loadings - shrunk)[-1] <= ridge)
