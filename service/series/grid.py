@@ -1,0 +1,76 @@
+"""The choice of a model's times from the clocks of its cohort."""
+
+import math
+
+import numpy as np
+
+from service.errors import Refusal
+from service.series.kernels import Floats
+
+MOST_POINTS = 2_000
+NEARLY_ALL = 0.9
+
+
+def typical_step(clocks: Floats) -> float:
+    """The usual time between samples. `clocks` has a row a series, padded with NaN."""
+    steps = np.diff(clocks, axis=1)
+    forward = steps[steps > 0]
+    if not forward.size or forward.size < (steps <= 0).sum():
+        raise Refusal(
+            "unusable_times",
+            "The series have fewer than two samples, or their times do not increase. Send each "
+            "series as samples in the order of time.",
+        )
+    # The median passes over dropped rows; the mean about it undoes jitter and rounded times.
+    median = np.quantile(forward, 0.5, method="lower")
+    return float(forward[forward < 1.75 * median].mean())
+
+
+def choose_grid(clocks: Floats, step: float) -> Floats:
+    """The clock that the series share, or else a regular one, over the span nearly all cover."""
+    clocks = clocks[np.isfinite(clocks).sum(axis=1) >= 2]
+    starts, ends = np.nanmin(clocks, axis=1), np.nanmax(clocks, axis=1)
+    span = float(np.median(ends - starts))
+    start, end = _latest_usual(starts, span, step), -_latest_usual(-ends, span, step)
+    rounding = 1e-4 * step
+    grid = _shared_clock(clocks, rounding)
+    if grid is None:
+        grid = regular_grid(start, end, step)
+    grid = grid[(grid >= start - rounding) & (grid <= end + rounding)]
+    if len(grid) < 2:
+        raise Refusal(
+            "no_common_times",
+            "The series have no stretch of time in common. Give their times from a common origin, "
+            "or give each its `onset`.",
+        )
+    return grid
+
+
+def regular_grid(start: float, end: float, step: float) -> Floats:
+    """Multiples of a round number near `step`, from `start` to `end`."""
+    step = float(f"{max(step, (end - start) / (MOST_POINTS - 1)):.3g}")
+    first, last = math.ceil(start / step - 1e-6), math.floor(end / step + 1e-6)
+    return np.unique((float(first) + np.arange(max(last - first + 1, 0))) * step)
+
+
+def thinned(grid: Floats) -> Floats:
+    """Every k-th time of a grid with more than `MOST_POINTS`."""
+    return grid[:: math.ceil(len(grid) / MOST_POINTS)].copy()
+
+
+def _latest_usual(starts: Floats, span: float, step: float) -> float:
+    """The latest start, but for those that are far later than most, and the very latest few."""
+    starts = starts[starts <= np.quantile(starts, 0.75, method="lower") + 0.15 * span]
+    return float(starts[starts < np.quantile(starts, 0.98, method="lower") + 0.99 * step].max())
+
+
+def _shared_clock(clocks: Floats, rounding: float) -> Floats | None:
+    """The times on which nearly all series agree, as far as each goes."""
+    present = np.isfinite(clocks).sum(axis=0)
+    used = present > 0
+    clocks, present = clocks[:, used], present[used]
+    middle = np.take_along_axis(np.sort(clocks, axis=0), present[None] // 2, axis=0)[0]
+    agree = ~(np.abs(clocks - middle) > rounding).any(axis=1)
+    if agree.mean() < NEARLY_ALL:
+        return None
+    return np.unique(middle[np.isfinite(clocks[agree]).any(axis=0)])

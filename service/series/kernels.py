@@ -1,0 +1,43 @@
+"""Compiled loops, for the work on a screening's path that NumPy's cost per call would swamp.
+
+Numba's cache notices changes to a kernel's own file only. So a kernel uses no kernel or constant
+of another file: whatever else it needs comes as an argument. Nor does numba check bounds, unless
+NUMBA_BOUNDSCHECK=1 is set.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# Sums may be reordered, so that they vectorise. NaN keeps its meaning.
+_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "no_cfunc_wrapper": True,
+}
+
+
+def kernel(function: _Function) -> _Function:
+    """A loop that Python calls. Pass it `plain` arrays, or it is compiled again for each kind."""
+    return cast(_Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+
+
+def subkernel(function: _Function) -> _Function:
+    """A part of a kernel. Python cannot call it, which halves the time to compile it."""
+    return cast(_Function, numba.extending.register_jitable(**_OPTIONS)(function))
+
+
+def plain(array: NDArray[Any], dtype: type = np.float64) -> NDArray[Any]:
+    """`array` as a contiguous, writable array of `dtype`; a copy only where it is not one."""
+    if array.flags.carray and array.dtype == dtype:
+        return array
+    return np.array(array, dtype, order="C")

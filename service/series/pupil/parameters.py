@@ -1,0 +1,197 @@
+"""The light-reflex parameters that a medic reads, and the features that a class model takes.
+
+Sizes are in the signal's unit and times in seconds. Velocities are positive both ways.
+"""
+
+import numpy as np
+
+from service.series.kernels import Floats, Ints, kernel, subkernel
+from service.series.pupil.cells import Lattice
+from service.series.pupil.units import Unit
+
+PARAMETERS: tuple[str, ...] = (
+    "baseline",
+    "minimum",
+    "amplitude",
+    "latency",
+    "mean_constriction_velocity",
+    "max_constriction_velocity",
+    "dilation_velocity",
+    "t75",
+)
+FEATURES: tuple[str, ...] = (
+    "log_baseline",
+    "log_relative_amplitude",
+    "quarter_time",
+    "log_constriction_time",
+    "recovered_share",
+)
+
+BASELINE_SECONDS, SHORTEST_BASELINE = 0.2, 0.1
+LATE_MINIMUM = 1.5  # seconds after the cohort's constriction, up to which the minimum is sought
+LEAST_RESPONSE = 0.1  # mm; a smaller fall is the pupil's unrest, and has no latency or speed
+DILATION_SECONDS, SHORTEST_DILATION = 1.0, 0.5
+RECOVERY_FROM, RECOVERY_TO = 0.5, 1.5  # seconds after the cohort's constriction
+
+
+def measure_parameters(
+    cells: Floats,
+    smooth: Floats,
+    sharp: Floats,
+    spans: Ints,
+    lattice: Lattice,
+    unit: Unit,
+    constriction_end: float,
+) -> Floats:
+    """`PARAMETERS` of each row. Levels are read from `smooth`, and speeds from `sharp`."""
+    parameters = np.full((len(cells), len(PARAMETERS)), np.nan)
+    timing = (lattice.origin, lattice.width, constriction_end)
+    _parameters(cells, smooth, sharp, spans, timing, float(unit.millimetre), parameters)
+    return parameters
+
+
+def measure_features(
+    cells: Floats,
+    smooth: Floats,
+    spans: Ints,
+    lattice: Lattice,
+    unit: Unit,
+    constriction_end: float,
+) -> Floats:
+    """`FEATURES` of each row: levels and crossing times, which noise moves less than peaks."""
+    features = np.zeros((len(cells), len(FEATURES)))
+    timing = (lattice.origin, lattice.width, constriction_end)
+    _features(cells, smooth, spans, timing, float(unit.millimetre), float(unit.closed), features)
+    return features
+
+
+@kernel
+def _parameters(
+    cells: Floats,
+    smooth: Floats,
+    sharp: Floats,
+    spans: Ints,
+    timing: tuple[float, float, float],
+    millimetre: float,
+    parameters: Floats,
+) -> None:
+    origin, width, _ = timing
+    for row in range(len(cells)):
+        first, stop, level, out = spans[row, 0], spans[row, 1], smooth[row], parameters[row]
+        if not stop:
+            continue
+        baseline, flash, lowest = _landmarks(cells[row], level, first, stop, timing)
+        minimum = level[lowest]
+        amplitude = baseline - minimum
+        out[0], out[1], out[2] = baseline, minimum, amplitude
+        if amplitude < LEAST_RESPONSE * millimetre or lowest < flash + 3:
+            continue
+        turn = float(lowest)
+        if lowest + 1 < stop:
+            turn += _vertex(level[lowest - 1], minimum, level[lowest + 1])
+        onset, fastest = _onset_and_speed(sharp[row], flash, lowest)
+        out[3] = origin + (onset + 0.5) * width
+        out[4] = amplitude / ((turn - onset) * width)
+        out[5] = fastest / width
+        later = min(lowest + int(DILATION_SECONDS / width + 0.5), stop - 1)
+        if (later - lowest) * width >= SHORTEST_DILATION:
+            out[6] = (level[later] - minimum) / ((later - turn) * width)
+        out[7] = (_crossing(level, lowest, stop, minimum + 0.75 * amplitude) - turn) * width
+
+
+@kernel
+def _features(
+    cells: Floats,
+    smooth: Floats,
+    spans: Ints,
+    timing: tuple[float, float, float],
+    millimetre: float,
+    closed: float,
+    features: Floats,
+) -> None:
+    origin, width, constriction_end = timing
+    least = LEAST_RESPONSE * millimetre
+    for row in range(len(cells)):
+        first, stop, level, out = spans[row, 0], spans[row, 1], smooth[row], features[row]
+        if not stop:
+            continue
+        baseline, flash, lowest = _landmarks(cells[row], level, first, stop, timing)
+        size = max(baseline - closed, least)
+        amplitude = max(baseline - level[lowest], 0.0)
+        # Walking back from the minimum, so that unrest before the response is not taken for it.
+        late = _crossing(level, lowest, flash - 1, baseline - 0.25 * amplitude)
+        quarter = float(flash) if np.isnan(late) else late
+        late = _crossing(level, lowest, flash - 1, baseline - 0.75 * amplitude)
+        three_quarters = float(flash) if np.isnan(late) else late
+        start = min(int((constriction_end + RECOVERY_FROM - origin) / width), stop - 1)
+        end = min(int((constriction_end + RECOVERY_TO - origin) / width), stop)
+        out[0] = np.log(size / millimetre)
+        out[1] = np.log((amplitude + least) / size)
+        out[2] = origin + (quarter + 0.5) * width
+        out[3] = np.log((three_quarters - quarter + 1) * width)
+        out[4] = (_mean(level, start, end) - level[lowest]) / (amplitude + least)
+
+
+@subkernel
+def _landmarks(
+    cells: Floats, level: Floats, first: int, stop: int, timing: tuple[float, float, float]
+) -> tuple[float, int, int]:
+    """The baseline, the first cell after the flash, and the cell of the minimum."""
+    origin, width, constriction_end = timing
+    flash = max(int(-origin / width + 0.5), first)
+    start = max(flash - int(BASELINE_SECONDS / width + 0.5), first)
+    baseline = _mean(cells, start, max(flash, start + int(SHORTEST_BASELINE / width + 0.5)))
+    lowest, minimum = flash, level[flash]
+    for j in range(flash, min(int((constriction_end + LATE_MINIMUM - origin) / width), stop)):
+        if level[j] < minimum:
+            lowest, minimum = j, level[j]
+    return baseline, flash, lowest
+
+
+@subkernel
+def _onset_and_speed(v: Floats, flash: int, lowest: int) -> tuple[float, float]:
+    """The place of the peak acceleration before the fastest fall, and that fall in a cell."""
+    steepest, fastest = flash + 1, -np.inf
+    for j in range(flash + 1, lowest):
+        if v[j] - v[j + 1] > fastest:
+            steepest, fastest = j, v[j] - v[j + 1]
+    onset, sharpest = flash + 1, np.inf
+    for j in range(flash + 1, steepest + 1):
+        if _bend(v, j) < sharpest:
+            onset, sharpest = j, _bend(v, j)
+    if onset == flash + 1 or onset + 1 >= lowest:
+        return float(onset), fastest
+    return onset + _vertex(_bend(v, onset - 1), sharpest, _bend(v, onset + 1)), fastest
+
+
+@subkernel
+def _bend(v: Floats, j: int) -> float:
+    return v[j - 1] - 2 * v[j] + v[j + 1]
+
+
+@subkernel
+def _vertex(before: float, least: float, after: float) -> float:
+    """How far from the middle of three points, the lowest, their parabola turns."""
+    if min(before, after) <= least:
+        return 0.0
+    return (before - after) / (2 * ((before - least) + (after - least)))
+
+
+@subkernel
+def _crossing(v: Floats, start: int, stop: int, target: float) -> float:
+    """Where `v` first rises to `target` on the way from `start` to `stop`; NaN if it does not."""
+    if v[start] >= target:
+        return float(start)
+    direction = 1 if stop > start else -1
+    for j in range(start + direction, stop, direction):
+        if v[j] >= target:
+            return j - direction * (v[j] - target) / (v[j] - v[j - direction])
+    return np.nan
+
+
+@subkernel
+def _mean(v: Floats, start: int, stop: int) -> float:
+    total = 0.0
+    for value in v[start:stop]:
+        total += value
+    return total / (stop - start)

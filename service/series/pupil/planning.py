@@ -1,0 +1,83 @@
+"""What the preparation of pupillograms learns from a cohort: grid, unit and constriction."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from service.errors import Refusal
+from service.series.grid import MOST_POINTS, choose_grid, regular_grid
+from service.series.kernels import Floats
+from service.series.pupil.units import Unit, choose_unit
+from service.series.series_set import SeriesSet, Signal
+
+LONGEST_STEP = 0.21  # seconds: 5 Hz
+SHORTEST_STEP = 1 / 130  # a denser clock only repeats itself once it is low-passed
+COARSE_STEP = 0.02
+LATEST_START, EARLIEST_END, LONGEST_SPAN = 0.15, 0.5, 120.0
+CONSTRICTED = 0.95  # of the cohort's amplitude
+LATEST_MINIMUM = 2.5
+USUAL_CONSTRICTION_END = 0.8
+
+
+@dataclass(frozen=True)
+class PupilPlan:
+    unit: Unit
+    constriction_end: float
+    """Seconds from the flash until the cohort's typical pupil has all but finished constricting."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.constriction_end <= LATEST_MINIMUM:
+            raise Refusal(
+                "invalid_model",
+                f"The model's `constriction_end` must lie between 0 and {LATEST_MINIMUM} s. "
+                "Export the model again.",
+            )
+
+
+def plan_pupil(
+    cohort: SeriesSet, signal: Signal, clocks: Floats, step: float
+) -> tuple[Floats, PupilPlan]:
+    """The grid and the plan for a cohort whose `clocks` count from the flash."""
+    if step > LONGEST_STEP:
+        raise Refusal(
+            "wrong_time_unit",
+            f"The cohort's samples are {step:.3g} apart, which cannot be seconds of a light "
+            "reflex. Send `times` and `onset` in seconds (divide milliseconds by 1000).",
+        )
+    grid = choose_grid(clocks, step)
+    check_pupil_grid(grid)
+    if step < SHORTEST_STEP or len(grid) > MOST_POINTS:
+        grid = regular_grid(grid[0], grid[-1], COARSE_STEP)
+    usable = np.isfinite(clocks) if cohort.valid is None else np.isfinite(clocks) & cohort.valid
+    values = np.where(usable[..., None], cohort.values, np.nan)
+    unit = choose_unit(values.transpose(0, 2, 1).reshape(-1, values.shape[1]), signal)
+    return grid, PupilPlan(unit, _constriction_end(clocks, values[..., 0], unit))
+
+
+def check_pupil_grid(grid: Floats) -> None:
+    """Refuse times, counted from the flash, that cannot hold one light reflex."""
+    covered = f"The recordings cover {grid[0]:.6g} to {grid[-1]:.6g} s from the flash"
+    if grid[0] > LATEST_START or grid[-1] < EARLIEST_END:
+        raise Refusal(
+            "flash_outside_recording",
+            f"{covered}, and must cover 0 to {EARLIEST_END} s at least. Send times in seconds, and "
+            "the flash's time on that clock as `onset`.",
+        )
+    if grid[-1] - grid[0] > LONGEST_SPAN:
+        raise Refusal(
+            "recording_too_long",
+            f"{covered}, and the limit is {LONGEST_SPAN:g} s. Send one series for each flash.",
+        )
+
+
+def _constriction_end(clocks: Floats, values: Floats, unit: Unit) -> float:
+    """Read from the cohort's median curve, in bins of 50 ms."""
+    width = 0.05
+    inside = (clocks >= 0) & (clocks < LATEST_MINIMUM) & (values > unit.least)
+    bins, values = (clocks[inside] / width).astype(np.int64), values[inside]
+    sizes = np.bincount(bins, minlength=1)
+    filled = np.flatnonzero(sizes > sizes.max() / 4)
+    curve = np.array([np.median(values[bins == place]) for place in filled])
+    if not len(curve) or (fall := curve[0] - curve).max() < 0.1 * unit.millimetre:
+        return USUAL_CONSTRICTION_END
+    return round(float(filled[np.argmax(fall >= CONSTRICTED * fall.max())] + 0.5) * width, 3)

@@ -1,0 +1,166 @@
+"""The first step: each eye's samples, aligned on the flash, less those that are no pupil."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from service.series.faults import Fault
+from service.series.kernels import Bools, Floats, Ints, kernel, subkernel
+from service.series.pupil.units import Unit
+
+NOT_SECONDS = 0.4  # a longer step is in milliseconds, or counts samples
+DROPPED_ROW = 1.75  # steps
+
+_SOUND, _BACKWARDS, _SHORT, _TIME_UNIT, _RATE, _VALUE_UNIT, _EMPTY = range(7)
+_FAULTS = np.array(
+    [
+        0,
+        Fault.TIMES_BACKWARDS,
+        Fault.TOO_SHORT,
+        Fault.WRONG_TIME_UNIT,
+        Fault.RATE_TOO_LOW,
+        Fault.WRONG_VALUE_UNIT,
+        Fault.TOO_MUCH_LOST,
+    ]
+)
+
+
+class Traces(NamedTuple):
+    """A row for each variable of each series. Later steps remove samples in place."""
+
+    times: Floats
+    values: Floats
+    counts: Ints
+    """How many samples of each row are in use; 0 for a row with a fault."""
+    steps: Floats
+    """The usual time between the device's samples."""
+
+
+def read_traces(
+    values: Floats,
+    clock: Floats,
+    lengths: Ints,
+    onsets: Floats,
+    unit: Unit,
+    needed: tuple[float, float],
+    longest_step: float,
+) -> tuple[Traces, Ints]:
+    """The traces of recordings that must cover the times `needed`, and the faults seen so far."""
+    count, length, width = values.shape
+    rows = count * width
+    traces = Traces(
+        np.empty((rows, length)), np.empty((rows, length)), np.zeros(rows, np.int64), np.ones(rows)
+    )
+    outcomes = np.zeros(rows, np.int64)
+    bounds = (unit.least, unit.greatest, unit.least_mean, unit.greatest_minimum)
+    limits = tuple(map(float, (*needed, longest_step, *bounds)))
+    by_variable = np.ascontiguousarray(values.transpose(0, 2, 1))
+    _read(by_variable, clock, lengths, onsets, limits, *traces, outcomes)
+    return traces, _FAULTS[outcomes]
+
+
+def without_invalid(values: Floats, valid: Bools | None) -> Floats:
+    return values if valid is None else np.where(valid[..., None], values, np.nan)
+
+
+@kernel
+def _read(
+    sent: Floats,
+    clock: Floats,
+    lengths: Ints,
+    onsets: Floats,
+    limits: tuple[float, ...],
+    times: Floats,
+    values: Floats,
+    counts: Ints,
+    steps: Floats,
+    outcomes: Ints,
+) -> None:
+    start, end, longest_step, least, greatest, least_mean, greatest_minimum = limits
+    width = sent.shape[1]
+    for trace in range(len(counts)):
+        row = trace // width
+        t, v = times[trace], values[trace]
+        own_clock = clock[row if len(clock) > 1 else 0]
+        count = _align(own_clock, sent[row, trace % width], lengths[row], onsets[row], t, v)
+        step = _usual_step(t, count) if count > 1 else 0.0
+        if step < 0:
+            outcomes[trace] = _BACKWARDS
+        elif step > NOT_SECONDS:
+            outcomes[trace] = _TIME_UNIT
+        elif count < 2 or t[0] > start or t[count - 1] < end:
+            outcomes[trace] = _SHORT
+        elif step > longest_step:
+            outcomes[trace] = _RATE
+        else:
+            count, impossible = _keep_possible(t, v, count, least, greatest)
+            if impossible > count or _off_level(v, count, least_mean, greatest_minimum):
+                outcomes[trace] = _VALUE_UNIT
+            elif count < 2:
+                outcomes[trace] = _EMPTY
+            else:
+                counts[trace], steps[trace] = count, step
+
+
+@subkernel
+def _align(clock: Floats, sent: Floats, length: int, onset: float, t: Floats, v: Floats) -> int:
+    """Copy the samples that have a time, counted from the flash. Returns how many they are."""
+    timeless = 0
+    for i in range(length):
+        t[i], v[i] = clock[i] - onset, sent[i]
+        timeless += np.isnan(clock[i] - onset)
+    if not timeless:
+        return length
+    count = 0
+    for i in range(length):
+        t[count], v[count] = t[i], v[i]
+        count += not np.isnan(t[i])
+    return count
+
+
+@subkernel
+def _usual_step(t: Floats, count: int) -> float:
+    """The mean step, but for dropped rows; -1 if a time does not increase."""
+    step, used = (t[count - 1] - t[0]) / (count - 1), count - 1
+    for _ in range(4):
+        total, usual, backwards = 0.0, 0, 0
+        for i in range(count - 1):
+            interval = t[i + 1] - t[i]
+            backwards += interval <= 0
+            usual += interval <= DROPPED_ROW * step
+            total += interval if interval <= DROPPED_ROW * step else 0.0
+        if backwards:
+            return -1.0
+        if usual == used:
+            break
+        step, used = total / usual, usual
+    return step
+
+
+@subkernel
+def _keep_possible(
+    t: Floats, v: Floats, count: int, least: float, greatest: float
+) -> tuple[int, int]:
+    """How many samples are left, and how many went that were neither null nor a blink code."""
+    kept = impossible = 0
+    for i in range(count):
+        kept += (v[i] >= least) & (v[i] <= greatest)
+    if kept == count:
+        return count, 0
+    kept = 0
+    for i in range(count):
+        if least <= v[i] <= greatest:
+            t[kept], v[kept] = t[i], v[i]
+            kept += 1
+        elif not (np.isnan(v[i]) or v[i] == 0 or v[i] == -1 or v[i] == 0.5):
+            impossible += 1
+    return kept, impossible
+
+
+@subkernel
+def _off_level(v: Floats, count: int, least_mean: float, greatest_minimum: float) -> bool:
+    total, low = 0.0, 0
+    for i in range(count):
+        total += v[i]
+        low += v[i] <= greatest_minimum
+    return count > 0 and (total < least_mean * count or low == 0)
