@@ -1,0 +1,97 @@
+"""The one way in: tell a file's format by its content, and hand it to its reader."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from service.errors import Refusal
+from service.series.readers.delimited import read_delimited
+from service.series.readers.layout import Layout
+from service.series.readers.long import read_columns, read_long
+from service.series.readers.neuroptics import is_neuroptics, read_neuroptics
+from service.series.readers.npy import read_npy
+from service.series.readers.parquet import read_parquet
+from service.series.readers.plan import make_plan
+from service.series.readers.pupil_labs import is_pupil_labs, read_pupil_labs
+from service.series.readers.reading import Reading
+from service.series.readers.table import Table
+from service.series.readers.wide import read_wide
+from service.series.readers.wording import quoted
+from service.series.readers.workbook import read_workbook
+from service.series.series_set import TEXT_FIELDS, SeriesSet, Signal
+
+_LAYOUTS = {"wide": read_wide, "long": read_long, "columns": read_columns}
+_NOT_READ = {
+    b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook",
+    b"\x1f\x8b": "packed with gzip",
+    b"\x28\xb5\x2f\xfd": "packed with zstd",
+    b"%PDF": "a PDF",
+    b"\x89PNG": "an image",
+    b"\xff\xd8\xff": "an image",
+    b"<?xml": "XML",
+    b'{"': "JSON",
+    b"[{": "JSON",
+}
+
+
+def read_file(
+    content: bytes, filename: str, layout: Layout, signal: Signal | None = None
+) -> Reading:
+    """The series in a file. `signal` is what the caller expects; `filename` is for messages."""
+    if content.startswith(b"\x93NUMPY"):
+        reading = read_npy(content, layout)
+    else:
+        reading = _read_series(_read_table(content, filename, layout), layout, signal)
+    if reading.format == "pupil_labs":
+        return reading
+    if layout.flash_times:
+        raise Refusal(
+            "conflicting_fields",
+            "`flash_times` cuts a Pupil Labs export, and this is none. Give the flash in `onset`.",
+        )
+    return replace(reading, series=_with_stated_times(reading.series, layout))
+
+
+def _read_table(content: bytes, filename: str, layout: Layout) -> Table:
+    name = f"The file {quoted(filename)}" if filename else "The file"
+    for start, what in _NOT_READ.items():
+        if content.startswith(start):
+            raise Refusal("unknown_format", f"{name} is {what}. Send CSV, .xlsx, Parquet or .npy.")
+    is_archive = content.startswith(b"PK\x03\x04")
+    if not is_archive and not content.startswith(b"PAR1\x15"):
+        return read_delimited(content, layout)
+    try:
+        return read_workbook(content, layout) if is_archive else read_parquet(content)
+    except Refusal:
+        raise
+    except (Exception, pl.exceptions.PanicException) as error:
+        # Damage surfaces from several libraries, under no common type.
+        detail = f"{name} is damaged or cut short. Save it again, and send all of it."
+        raise Refusal("malformed_file", detail) from error
+
+
+def _read_series(table: Table, layout: Layout, signal: Signal | None) -> Reading:
+    if not layout.layout and is_neuroptics(table):
+        return read_neuroptics(table)
+    if not layout.layout and is_pupil_labs(table):
+        return read_pupil_labs(table, layout, signal)
+    plan = make_plan(table, layout, pupil=signal not in (None, "generic"))
+    series = _LAYOUTS[plan.shape](table, plan, layout)
+    return Reading(series, table.format, plan.shape, notes=table.notes)
+
+
+def _with_stated_times(series: SeriesSet, layout: Layout) -> SeriesSet:
+    count, length, _ = series.values.shape
+    times = layout.stated_times(length)
+    if times is None and layout.onset is None:
+        return series
+    return SeriesSet.of(
+        series.values,
+        series.times if times is None else times,
+        lengths=series.lengths,
+        onsets=series.onsets if layout.onset is None else np.full(count, layout.onset),
+        valid=series.valid,
+        variables=series.variables,
+        **{field: getattr(series, field) for field in TEXT_FIELDS},
+    )

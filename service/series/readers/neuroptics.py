@@ -1,0 +1,95 @@
+"""The NeurOptics PLR-3000 export: a test a row, with named fields, N times, N diameters, N flags."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from service.errors import Refusal
+from service.series.limits import check_size
+from service.series.readers.heads import key
+from service.series.readers.reading import Reading
+from service.series.readers.table import Table
+from service.series.readers.wording import listed
+from service.series.series_set import SeriesSet
+
+_TEXTS = {
+    "ids": "record_id",
+    "subjects": "patient_id",
+    "eyes": "pupil_measured",
+    "recorded_at": "time",
+}
+_STIMULUS = ("plr_pulse_led_in_uw", "plr_pulse_duration", "plr_bkg_led_in_uw")
+
+
+def is_neuroptics(table: Table) -> bool:
+    return {"plr_onset", "data_length"} <= set(map(key, table.heads[:100]))
+
+
+def read_neuroptics(table: Table) -> Reading:
+    place = {key(head): column for column, head in enumerate(table.heads) if head}
+    table = _flash_tests(table, place["plr_onset"])
+    samples, lengths = _samples(table, place["data_length"], max(place.values()) + 1)
+    times, diameters, flags = samples
+    texts = {field: table.texts(place[head]) for field, head in _TEXTS.items() if head in place}
+    if "eyes" in texts:
+        texts["eyes"] = texts["eyes"].str.to_lowercase()
+    series = SeriesSet.of(
+        diameters,
+        times,
+        lengths=lengths,
+        onsets=table.required_numbers(place["plr_onset"], "a time"),
+        valid=flags == 1,
+        variables=None,
+        **{field: cells.to_list() for field, cells in texts.items()},
+    )
+    table.notes.append("The device's own parameters were not used, only its samples and flags.")
+    return Reading(series, "neuroptics", "wide", "pupil_mm", _protocol(table, place), table.notes)
+
+
+def _flash_tests(table: Table, onset: int) -> Table:
+    """Without the static measurements, which have no flash."""
+    flashed = ~np.isnan(table.numbers([onset])[:, 0])
+    if flashed.all():
+        return table
+    if not flashed.any():
+        raise Refusal("no_data", "No row has a 'PLR Onset'. Export light-reflex tests.")
+    lines = np.asarray(table.lines)[~flashed].tolist()
+    table.notes.append(f"Lines {listed(lines)} have no flash ('PLR Onset') and were passed over.")
+    return table.filter(flashed)
+
+
+def _samples(
+    table: Table, length_column: int, first: int
+) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    """Times, diameters and flags as 3 × test × sample, and each test's length."""
+    stated = table.required_numbers(length_column, "a count of samples")
+    columns = range(first, len(table.columns))
+    cells = table.numbers(columns) if columns else np.full((len(table), 1), np.nan)
+    held = cells.shape[1] - np.isnan(cells)[:, ::-1].argmin(axis=1)
+    if (wrong := (held != 3 * stated) | (stated % 1 != 0)).any():
+        row = int(wrong.argmax())
+        problem = (
+            f"calls for as many times, diameters and flags, but {held[row]:,} cells follow. "
+            "Export the file again."
+        )
+        raise table.refusal("length_mismatch", row, length_column, problem)
+    lengths = stated.astype(np.int64)
+    check_size(len(table), int(lengths.max()), 1)
+    samples = np.full((3, len(table), lengths.max()), np.nan)
+    for row, length in enumerate(lengths):
+        samples[:, row, :length] = cells[row, : 3 * length].reshape(3, length)
+        if not np.isfinite(samples[0, row, :length]).all():
+            column = first + int(np.isfinite(samples[0, row]).argmin())
+            raise table.refusal("missing_cell", row, column, "is not a time. Export it again.")
+    return samples, lengths
+
+
+def _protocol(table: Table, place: dict[str, int]) -> str | None:
+    if not all(head in place for head in _STIMULUS):
+        return None
+    stimuli = np.unique(table.numbers([place[head] for head in _STIMULUS]), axis=0)
+    names = [f"{led:g} uW for {seconds:g} s on {ground:g} uW" for led, seconds, ground in stimuli]
+    if np.isnan(stimuli).any():
+        return None
+    if len(names) > 1:
+        table.notes.append(f"The tests differ in their stimulus: {listed(names)}.")
+    return f"NeurOptics PLR-3000, {names[0] if len(names) == 1 else 'mixed stimuli'}"

@@ -1,0 +1,81 @@
+"""A wide table: a series a row, with the times as heads."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from service.errors import Refusal
+from service.series.limits import check_size
+from service.series.readers import times
+from service.series.readers.layout import Layout
+from service.series.readers.plan import Plan
+from service.series.readers.samples import TEXT_FIELD_OF, lengths_of, read_onsets
+from service.series.readers.table import Table
+from service.series.readers.wording import quoted
+from service.series.series_set import SeriesSet
+
+
+def read_wide(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
+    check_size(len(table), len(plan.values), 1)
+    columns, clock = _timed_columns(table, plan, layout)
+    values = table.numbers(columns)
+    lengths = None
+    if table.short_line:
+        lengths = lengths_of(values)
+        if clock is not None:
+            clock = np.where(np.arange(len(clock)) < lengths[:, None], clock, np.nan)
+        table.notes.append(
+            f"Some rows end early, first on line {table.short_line}. They are shorter series."
+        )
+    roles = {"series": plan.roles["trial"]} | plan.roles if "trial" in plan.roles else plan.roles
+    texts = {
+        field: table.texts(roles[role]).to_list()
+        for role, field in TEXT_FIELD_OF.items()
+        if role in roles
+    }
+    onsets = read_onsets(table, plan, layout)
+    if onsets is not None and (missing := np.isnan(onsets)).any():
+        problem = "is not the flash's time. Fill it in, or set `onset` for all series."
+        raise table.refusal("missing_cell", int(missing.argmax()), roles["onset"], problem)
+    return SeriesSet.of(
+        values, clock, lengths=lengths, onsets=onsets, valid=None, variables=None, **texts
+    )
+
+
+def _timed_columns(
+    table: Table, plan: Plan, layout: Layout
+) -> tuple[list[int], NDArray[np.float64] | None]:
+    """The columns of values in the order of time, and their times if the heads give any."""
+    columns = plan.values
+    heads = [table.heads[column] for column in columns]
+    if layout.times or layout.rate or len(times.time_heads(heads)) < len(heads):
+        return columns, None
+    _check_no_column_is_lost(table, plan, layout)
+    clock = times.head_times(table, columns, layout)
+    if plan.pupil and times.counts_samples(clock) and not layout.time_unit:
+        table.notes.append("The heads count samples, so they were not taken for seconds.")
+        return columns, None
+    if len(clock) > 1 and (clock[1:] < clock[:-1]).all():
+        table.notes.append("The columns run from last to first and were turned round.")
+        return columns[::-1], clock[::-1]
+    if (backwards := clock[1:] <= clock[:-1]).any():
+        place = int(backwards.argmax())
+        raise Refusal(
+            "times_not_increasing",
+            f"In the header, the time {quoted(heads[place + 1])} follows {quoted(heads[place])}. "
+            "Correct it, give `times` or `rate`, or set `header=false` if that row is data.",
+        )
+    return columns, clock
+
+
+def _check_no_column_is_lost(table: Table, plan: Plan, layout: Layout) -> None:
+    """A mistyped time among the heads must not take its samples out of every series."""
+    if layout.value_columns:
+        return
+    used = {*plan.values, *plan.roles.values()}
+    for column in range(plan.values[0], plan.values[-1]):
+        if column not in used and table.holds_numbers(column):
+            raise Refusal(
+                "bad_time",
+                f"The head {quoted(table.heads[column])} of column {column + 1} stands among "
+                "times and is not one. Correct it, or move the column to the front.",
+            )
