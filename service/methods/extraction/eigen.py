@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.linalg import eigh
+from scipy.linalg.lapack import dgeqrf, dorgqr
 
 from service.methods.arrays import Floats
 
@@ -14,6 +15,12 @@ def leading_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:
     size = len(matrix)
     values, vectors = eigh(matrix, subset_by_index=(max(size - count, 0), size - 1))
     return values[::-1], vectors[:, ::-1]
+
+
+def orthonormal(vectors: Floats) -> Floats:
+    """The Q of a QR factorisation. At these sizes NumPy's wrapper costs as much as the work."""
+    reflectors, scales = dgeqrf(vectors[:, : len(vectors)])[:2]
+    return dorgqr(reflectors, scales, overwrite_a=True)[0]
 
 
 def ritz_pairs(basis: Floats, image: Floats, count: int) -> tuple[Floats, Floats, Floats]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from service.methods.arrays import Floats
-from service.methods.extraction.eigen import ritz_pairs
+from service.methods.extraction.eigen import orthonormal, ritz_pairs
 
 MOST_STEPS = 5000
 PLAIN_STEPS = 10
@@ -22,7 +22,7 @@ def principal_axes(
     image = correlation @ vectors
     run = 0
     for _ in range(MOST_STEPS):
-        basis = np.linalg.qr(np.hstack([vectors, image - unique[:, None] * vectors]))[0]
+        basis = orthonormal(np.hstack([vectors, image - unique[:, None] * vectors]))
         reduced = correlation @ basis - unique[:, None] * basis
         values, vectors, image = ritz_pairs(basis, reduced, vectors.shape[1])
         loadings = vectors[:, :factors] * np.sqrt(np.maximum(values[:factors], 0))

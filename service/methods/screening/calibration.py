@@ -9,8 +9,10 @@ from scipy.special import ndtri
 
 from service.methods.arrays import Bools, Floats, Ints
 from service.methods.screening.cohort import subject_weights
+from service.methods.screening.profile import DISTANCES
 from service.methods.screening.stored import require, require_shapes
 
+ROOTED = len(DISTANCES)
 LEAST_SPREAD = 1e-3
 
 
@@ -18,8 +20,6 @@ LEAST_SPREAD = 1e-3
 class Calibration:
     """A curve's score is its largest excess over a limit, in spreads. Above 0 it is rejected."""
 
-    distances: int
-    """How many statistics are squared distances, scaled by their cube root. Ratios follow."""
     limits: Floats
     spreads: Floats
     held_out: Floats
@@ -42,7 +42,7 @@ class Calibration:
 
     def judge(self, statistics: Floats) -> tuple[Bools, Floats]:
         """Which limits each curve exceeds, and its p-value."""
-        excess = _scaled(statistics, self.distances)
+        excess = _scaled(statistics)
         excess -= self._scaled_limits
         excess /= self.spreads
         # Written so that a statistic that overflowed to NaN is never a pass.
@@ -50,7 +50,7 @@ class Calibration:
 
     @cached_property
     def _scaled_limits(self) -> Floats:
-        return _scaled(self.limits[None], self.distances)[0]
+        return _scaled(self.limits[None])[0]
 
 
 def subjects_needed(rate: float) -> int:
@@ -60,34 +60,35 @@ def subjects_needed(rate: float) -> int:
 
 
 def calibrate(
-    statistics: Floats, distances: int, shares: Floats, subjects: Ints, folds: Ints, rate: float
+    statistics: Floats, shares: Floats, subjects: Ints, folds: Ints, rate: float
 ) -> Calibration:
     """`statistics` are held out; `shares` divides the false alarms among their columns."""
-    scaled = _scaled(statistics, distances)
+    scaled = _scaled(statistics)
     offsets = -ndtri(rate * shares)
     scores = np.empty(len(scaled))
     for fold in np.unique(folds):
         inside = folds == fold
-        centres, spreads = _centres_and_spreads(scaled[~inside])
+        centres, spreads = centres_and_spreads(scaled[~inside])
         scores[inside] = ((scaled[inside] - centres) / spreads - offsets).max(axis=1)
     order = np.argsort(scores)
     # Rounded, so that the weights of a subject's curves add up to exactly one.
     beyond = np.append(subject_weights(subjects)[order][::-1].cumsum()[::-1], 0).round(6)
     p_values = (1 + beyond) / (1 + beyond[0])
     threshold = scores[order[np.count_nonzero(p_values > rate) - 1]]
-    centres, spreads = _centres_and_spreads(scaled)
+    centres, spreads = centres_and_spreads(scaled)
     limits = centres + spreads * (threshold + offsets)
-    limits[:distances] **= 3
-    return Calibration(distances, limits, spreads, scores[order] - threshold, p_values)
+    limits[:ROOTED] **= 3
+    return Calibration(limits, spreads, scores[order] - threshold, p_values)
 
 
-def _scaled(statistics: Floats, distances: int) -> Floats:
+def _scaled(statistics: Floats) -> Floats:
+    """The distances by their cube roots, which are nearly normal. The ratios after them are."""
     scaled = np.cbrt(statistics)
-    scaled[:, distances:] = statistics[:, distances:]
+    scaled[:, ROOTED:] = statistics[:, ROOTED:]
     return scaled
 
 
-def _centres_and_spreads(scaled: Floats) -> tuple[Floats, Floats]:
+def centres_and_spreads(scaled: Floats) -> tuple[Floats, Floats]:
     ordered = np.sort(scaled[:: len(scaled) // 4000 + 1], axis=0)
     low, centres, high = ordered[
         np.rint(np.array([0.16, 0.5, 0.84]) * (len(ordered) - 1)).astype(int)

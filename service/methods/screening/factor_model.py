@@ -1,4 +1,4 @@
-"""The paper's model of a class, and its two statistics."""
+"""The paper's model of a class, and its statistics."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +10,8 @@ from service.methods.extraction import Extraction, extract
 from service.methods.screening.moments import BLOCK_ROWS, Moments, reciprocal
 from service.methods.screening.spectrum import leading_axes, ridge_after
 from service.methods.screening.stored import columns, require, require_shapes
+
+LEAST_LEVEL_WEIGHT = 0.3
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class FactorModel:
         require(self.eigenvalues.min() + self.ridge > 0, "a variance is not positive")
 
     def measure(self, curves: Floats) -> tuple[Floats, Floats]:
-        """Each curve's χ²_u and χ²_f, and its common factors."""
+        """Each curve's χ²_u, χ²_f and distance along the strong axes, and its common factors."""
         if len(curves) > BLOCK_ROWS:
             starts = range(0, len(curves), BLOCK_ROWS)
             blocks = [self.measure(curves[start : start + BLOCK_ROWS]) for start in starts]
@@ -65,16 +67,27 @@ class FactorModel:
 
     @cached_property
     def _forms(self) -> tuple[Floats, Floats]:
-        """[R⁻¹A, axes], and the weights of the squared projections in the two statistics."""
+        """[R⁻¹A, axes], and the weights of the squared projections in the statistics."""
         axes, loadings = np.ascontiguousarray(self.axes), np.ascontiguousarray(self.loadings)
         factors = loadings.shape[1]
         outside = 1 / self.ridge if self.ridge else 0.0
         along = 1 / (self.eigenvalues + self.ridge) - outside
         regression = axes @ (along[:, None] * (axes.T @ loadings)) + outside * loadings
-        weights = np.zeros((factors + len(along), 2))
-        weights[:factors] = -1, 1
+        weights = np.zeros((factors + len(along), 3))
+        weights[:factors, :2] = -1, 1
         weights[factors:, 0] = along
+        # 1/λ for the axes well above the ridge, fading quickly for those under it.
+        weights[factors:, 2] = self.eigenvalues / (self.eigenvalues**2 + (2 * self.ridge) ** 2)
+        weights[factors, 2] *= self._level_weight()
         return np.hstack([regression, axes]), weights
+
+    def _level_weight(self) -> float:
+        """An axis with nearly all the variance is the curves' level, and says less than shape.
+
+        Its weight falls from 1, at 70% of the variance, to the least, at 91%. χ²_f still guards it.
+        """
+        rest = 1 - self.eigenvalues[0] / max(np.count_nonzero(self.rms), 1)
+        return float(min(max(rest / 0.3, LEAST_LEVEL_WEIGHT), 1))
 
 
 def fit_factor_model(
@@ -86,7 +99,7 @@ def fit_factor_model(
     loadings = loadings_of(correlation, rms, factors, extraction, (values, axes), tolerance)
     ridge = ridge_after(values, factors)
     while not _dominates(values, axes, ridge, loadings):
-        ridge *= 2
+        ridge *= 1.1
     return FactorModel(moments.means, rms, loadings, axes, values, ridge)
 
 

@@ -8,7 +8,9 @@ from service.methods.arrays import Floats
 from service.methods.screening.moments import Moments, reciprocal
 from service.methods.screening.stored import require_shapes
 
-RIDGE = 0.05
+RIDGE = 0.2
+WEIGHT = 2.0
+"""Beside the curve's own part of χ²_pattern."""
 
 
 @dataclass(frozen=True)
@@ -31,5 +33,5 @@ def fit_feature_model(features: Floats) -> FeatureModel:
     moments = Moments.of(features, np.arange(len(features)))
     rms, correlation = moments.standardised()
     values, vectors = np.linalg.eigh(correlation)
-    whitening = reciprocal(rms)[:, None] * vectors / np.sqrt(values + RIDGE)
+    whitening = reciprocal(rms)[:, None] * vectors * np.sqrt(WEIGHT / (values + RIDGE))
     return FeatureModel(moments.means, np.ascontiguousarray(whitening))

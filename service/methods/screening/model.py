@@ -8,7 +8,7 @@ from scipy.special import chdtrc, ndtri
 
 from service.methods.arrays import Bools, Floats
 from service.methods.screening.calibration import Calibration
-from service.methods.screening.profile import Profile
+from service.methods.screening.profile import DISTANCES, Profile
 from service.methods.screening.ratio import Ratio
 from service.methods.screening.stored import require, require_shapes
 
@@ -89,7 +89,7 @@ class ClassModel:
             require(not (self.alternatives or self.profile.features), "it mixes the two rules")
         require(len(set(self.alternative_labels)) == len(self.alternatives), "a label repeats")
         for other in self.alternatives:
-            require_shapes(weights=(other.ratio.weights, (self.means.size + self.feature_count,)))
+            require_shapes(ratio=(other.ratio.direction, (self.means.size + self.feature_count,)))
             if other.membership:
                 self._check_class(other.membership.profile, other.membership.calibration, 0)
         norms, factors = self.factor_norms, self.loadings.shape[1:]
@@ -119,9 +119,9 @@ class ClassModel:
     @cached_property
     def limits(self) -> dict[str, float]:
         """Every limit that takes part in the decision. A ratio's is named `ratio:LABEL`."""
-        names = [*self.profile.names, *(f"ratio:{label}" for label in self.alternative_labels)]
+        names = [*DISTANCES, *(f"ratio:{label}" for label in self.alternative_labels)]
         values = self.calibration.limits if self.calibration else np.asarray(self.published_limits)
-        return dict(zip(names, values.tolist(), strict=True))
+        return dict(zip(names, values.tolist(), strict=False))
 
     def band(self) -> tuple[Floats, Floats]:
         """At each time point, the range of 95% of a normal cohort. It decides nothing."""
@@ -133,8 +133,11 @@ class ClassModel:
         if self.alternatives:
             others = self._score_alternatives(curves, features)
             statistics = np.column_stack([statistics, *(o.log_likelihood_ratios for o in others)])
-        judge = self.calibration.judge if self.calibration else self._judge_as_published
-        exceeded, p_values = judge(statistics)
+        if self.calibration:
+            exceeded, p_values = self.calibration.judge(statistics)
+        else:
+            statistics = statistics[:, :2]
+            exceeded, p_values = self._judge_as_published(statistics)
         return Scores(statistics, exceeded, p_values, factors, ~exceeded.any(axis=1), others)
 
     def _score_alternatives(
@@ -145,7 +148,7 @@ class ClassModel:
             AlternativeScores(
                 other.label,
                 other.membership.members(curves, features) if other.membership else None,
-                other.ratio.measure(table),
+                other.ratio.log_ratio(other.ratio.position(table)),
                 self.limits[f"ratio:{other.label}"],
             )
             for other in self.alternatives
@@ -163,5 +166,4 @@ class ClassModel:
         if profile.features:
             require_shapes(feature_means=(profile.features.means, (self.feature_count,)))
         if calibration:
-            require(calibration.distances == len(profile.names), "the distances are miscounted")
-            require_shapes(limits=(calibration.limits, (len(profile.names) + ratios,)))
+            require_shapes(limits=(calibration.limits, (len(DISTANCES) + ratios,)))

@@ -46,25 +46,22 @@ def published_limits(model: FactorModel, settings: FitSettings) -> Floats:
     return chdtri(freedom, [1 - settings.confidence_u, 1 - settings.confidence_f])
 
 
-def hold_out_published(
-    cohort: Cohort, settings: FitSettings, factors: int
-) -> tuple[Floats, Rate] | None:
-    """Each curve's statistics without its subject, and the share rejected; None if singular."""
+def hold_out_published(cohort: Cohort, settings: FitSettings, factors: int) -> tuple[Floats, Rate]:
+    """Each curve's statistics without its subject, and the share of them that is rejected."""
     folds = assign_folds([cohort])[0]
     whole = Moments.of(cohort.curves, np.arange(len(folds)))
     statistics, rejected = np.empty((len(folds), 2)), np.empty(len(folds), bool)
     for fold in np.unique(folds):
         rows = np.flatnonzero(folds == fold)
-        try:
-            model = fit_published(whole.without(cohort.curves, rows), factors, settings.extraction)
-        except Refusal:
-            return None
-        statistics[rows] = model.measure(cohort.curves[rows])[0]
+        model = fit_published(whole.without(cohort.curves, rows), factors, settings.extraction)
+        statistics[rows] = model.measure(cohort.curves[rows])[0][:, :2]
         rejected[rows] = (statistics[rows] >= published_limits(model, settings)).any(axis=1)
     return statistics, subject_rate(rejected, cohort.subjects)
 
 
 def published_rejections(cohort: Cohort, settings: FitSettings, factors: int) -> Rate | None:
     """What the published rule would reject of the held-out curves; None where R is singular."""
-    held_out = hold_out_published(as_promised([cohort], settings.promise)[0], settings, factors)
-    return held_out[1] if held_out else None
+    try:
+        return hold_out_published(as_promised([cohort], settings.promise)[0], settings, factors)[1]
+    except Refusal:
+        return None

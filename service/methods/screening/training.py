@@ -10,6 +10,7 @@ from service.methods.screening.cohort import Cohort
 from service.methods.screening.factor_model import fit_factor_model
 from service.methods.screening.feature_model import fit_feature_model
 from service.methods.screening.moments import Moments
+from service.methods.screening.outliers import find_outliers
 from service.methods.screening.profile import Profile
 
 NO_FOLD = -1
@@ -20,7 +21,7 @@ class Training:
     def __init__(self, cohort: Cohort, folds: Ints) -> None:
         self.cohort = cohort
         self.folds = folds
-        self.trusted = np.ones(len(folds), bool)
+        self.trusted = ~(find_outliers(cohort.curves) | find_outliers(cohort.features))
         self.moments = Moments.of(cohort.curves, np.flatnonzero(self.trusted))
 
     def rows(self, fold: int) -> Ints:

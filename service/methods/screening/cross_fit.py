@@ -1,0 +1,92 @@
+"""Learn the calibrated rule, and score every curve with what was learned without its subject."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from service.errors import Refusal
+from service.methods.arrays import Floats, Progress, ignore_progress
+from service.methods.screening.calibration import Calibration, calibrate
+from service.methods.screening.cohort import FOLDS
+from service.methods.screening.profile import DISTANCES, Profile
+from service.methods.screening.ratio import Ratio, fit_ratio
+from service.methods.screening.settings import FitSettings
+from service.methods.screening.spectrum import choose_factors
+from service.methods.screening.training import NO_FOLD, Training
+
+DISTANCE_SHARES = np.array([0.04, 0.02, 0.94])
+"""How the `DISTANCES` divide their false alarms."""
+RATIO_SHARE = 0.98
+
+
+@dataclass(frozen=True)
+class CrossFit:
+    profile: Profile
+    ratios: list[Ratio]
+    calibration: Calibration
+    held_out: list[Floats]
+    """Curve × statistic: for the reference, then for each alternative."""
+
+
+def cross_fit(
+    reference: Training,
+    others: Sequence[Training],
+    settings: FitSettings,
+    progress: Progress = ignore_progress,
+) -> CrossFit:
+    if settings.factors:
+        return _cross_fit(reference, others, settings, settings.factors, progress)
+    most = choose_factors(reference.moments.standardised()[1], reference.moments.count)
+    for factors in range(most, 1, -1):
+        try:
+            return _cross_fit(reference, others, settings, factors, progress)
+        except Refusal:
+            continue  # The extraction cannot give so many.
+    return _cross_fit(reference, others, settings, 1, progress)
+
+
+def _cross_fit(
+    reference: Training,
+    others: Sequence[Training],
+    settings: FitSettings,
+    factors: int,
+    progress: Progress,
+) -> CrossFit:
+    def learn(fold: int) -> tuple[Profile, list[Ratio]]:
+        points = reference.cohort.curves.shape[1]
+        ratios = [
+            fit_ratio(reference.table_moments(fold), other.table_moments(fold), points)
+            for other in others
+        ]
+        return reference.profile(fold, factors, settings.extraction), ratios
+
+    profile, ratios = learn(NO_FOLD)
+    classes, distances = [reference, *others], len(DISTANCES)
+    held_out = [np.empty((len(each.folds), distances + len(ratios))) for each in classes]
+    for fold in range(FOLDS):
+        fold_profile, fold_ratios = learn(fold)
+        for each, statistics in zip(classes, held_out, strict=True):
+            rows, cohort = each.rows(fold), each.cohort
+            measured = fold_profile.measure(cohort.curves[rows], cohort.features[rows])
+            statistics[rows, :distances] = measured[0]
+            # A fold's separation differs from the whole cohort's, and would shift all its ratios.
+            for column, (whole, part) in enumerate(
+                zip(ratios, fold_ratios, strict=True), distances
+            ):
+                statistics[rows, column] = whole.log_ratio(part.position(each.table[rows]))
+        progress((fold + 1) / FOLDS)
+    calibration = calibrate(
+        held_out[0],
+        _shares(len(ratios)),
+        reference.cohort.subjects,
+        reference.folds,
+        settings.false_alarm_rate,
+    )
+    return CrossFit(profile, ratios, calibration, held_out)
+
+
+def _shares(ratios: int) -> Floats:
+    if not ratios:
+        return DISTANCE_SHARES
+    return np.append(DISTANCE_SHARES * (1 - RATIO_SHARE), np.full(ratios, RATIO_SHARE / ratios))
