@@ -1,12 +1,15 @@
 """What all options and results on the wire are built from."""
 
-from typing import Annotated, Any, Generic, TypeVar
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Annotated, Any, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, StringConstraints
 from pydantic_core import core_schema
 
+from service.ids import time_of
 from service.series.limits import MAX_TEXT
 
 # PostgreSQL cannot store NUL, and other control characters have no place in a name.
@@ -32,10 +35,34 @@ class Result(BaseModel):
     )
 
 
+class Stored(Result):
+    id: str
+    created_at: datetime
+
+    @classmethod
+    def from_row(cls, row: Mapping[Any, Any], **fields: object) -> Self:
+        return cls.model_validate({**row, "created_at": time_of(row["id"]), **fields})
+
+
+class Paging(BaseModel):
+    """The query of a list. A misspelt filter is refused, since ignoring it would widen the list."""
+
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+    cursor: Text | None = None
+    """The `next` of the page before."""
+    limit: Annotated[int, Field(ge=1, le=1000)] = 100
+
+
 class Page(Result, Generic[Item]):
     items: list[Item]
     next: str | None
     """Pass it as `cursor` for the next page; null on the last."""
+
+
+_AS_LISTS = core_schema.plain_serializer_function_ser_schema(
+    lambda array: array.tolist(), when_used="json"
+)
 
 
 def _array_schema(dimensions: int, item: dict[str, Any]) -> GetPydanticSchema:
@@ -43,7 +70,7 @@ def _array_schema(dimensions: int, item: dict[str, Any]) -> GetPydanticSchema:
     for _ in range(dimensions):
         published = {"type": "array", "items": published}
     return GetPydanticSchema(
-        lambda _type, _handler: core_schema.is_instance_schema(np.ndarray),
+        lambda _type, _handler: core_schema.is_instance_schema(np.ndarray, serialization=_AS_LISTS),
         lambda _schema, _handler: dict(published),
     )
 

@@ -1,0 +1,169 @@
+"""Documents: trees of JSON values, dataclasses and arrays, stored as `.npy` chunks.
+
+A large one is written a megabyte a transaction, so that screenings are never kept waiting. It
+counts only once its owner's transaction calls `keep`; `sweep` clears away the rest.
+"""
+
+import io
+import json
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields, is_dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+from sqlalchemy import Connection, delete, insert, select, update
+
+from service.errors import NotFound
+from service.ids import first_id_at, new_id
+from service.store.database import Database, insert_rows
+from service.store.tables import chunks, documents
+
+CHUNK_BYTES = 2**20
+ABANDONED_AFTER = timedelta(hours=1)
+_TREE = 0  # the array that holds the JSON text
+
+
+@dataclass(frozen=True)
+class StoredArray:
+    """An array still in the database, whose rows can be read without the others."""
+
+    database: Database
+    document_id: str
+    number: int
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+
+    def read(self, rows: slice = slice(None)) -> NDArray[Any]:
+        first, last, _ = rows.indices(self.shape[0])
+        array = np.empty((max(last - first, 0), *self.shape[1:]), self.dtype)
+        flat, per_chunk = array.reshape(-1), CHUNK_BYTES // self.dtype.itemsize
+        start, filled = first * math.prod(self.shape[1:]), 0
+        with self.database.read() as connection:
+            while filled < flat.size:
+                position, skip = divmod(start + filled, per_chunk)
+                chunk = _read_chunk(connection, self.document_id, self.number, position)
+                part = chunk[skip : skip + flat.size - filled]
+                flat[filled : filled + part.size] = part
+                filled += part.size
+        return array
+
+
+def to_json(tree: object, on_array: Callable[[NDArray[Any]], object]) -> bytes:
+    def convert(value: Any) -> object:
+        if isinstance(value, np.ndarray):
+            return on_array(value)
+        if isinstance(value, np.generic):
+            return value.item()
+        if is_dataclass(value):  # by its fields, which leaves out what it has cached
+            return {field.name: getattr(value, field.name) for field in fields(value)}
+        raise TypeError(type(value))
+
+    return orjson.dumps(tree, default=convert, option=orjson.OPT_PASSTHROUGH_DATACLASS)
+
+
+def save(database: Database, tree: object) -> str:
+    id = new_id()
+    arrays: list[NDArray[Any]] = []
+
+    def refer(array: NDArray[Any]) -> object:
+        arrays.append(array)
+        return {"$array": len(arrays), "shape": array.shape, "dtype": array.dtype.str}
+
+    text = np.frombuffer(to_json(tree, refer), np.uint8)
+    for turn, rows in enumerate(_transactions(id, [text, *arrays])):
+        if turn:
+            database.let_others_write()
+        with database.write() as connection:
+            if not turn:
+                connection.execute(insert(documents).values(id=id, ready=False))
+            insert_rows(connection, chunks, rows)
+    return id
+
+
+def keep(connection: Connection, id: str) -> str:
+    connection.execute(update(documents).filter_by(id=id).values(ready=True))
+    return id
+
+
+def load(database: Database, id: str, lazy: bool = False) -> Any:
+    """The tree, with dicts for its dataclasses; if `lazy`, with `StoredArray` for its arrays."""
+
+    def resolve(node: dict[str, Any]) -> object:
+        if "$array" not in node:
+            return node
+        shape, dtype = tuple(node["shape"]), np.dtype(node["dtype"])
+        stored = StoredArray(database, id, node["$array"], shape, dtype)
+        return stored if lazy else stored.read()
+
+    with database.read() as connection:
+        query = select(chunks.c.npy).filter_by(document_id=id, array=_TREE)
+        parts: list[bytes] = list(connection.scalars(query.order_by(chunks.c.position)))
+    if not parts:
+        raise _gone()
+    return json.loads(b"".join(_from_npy(part).tobytes() for part in parts), object_hook=resolve)
+
+
+def release(connection: Connection, id: str) -> None:
+    """Call in the transaction that removes the owner, and `purge` after it."""
+    connection.execute(update(documents).filter_by(id=id).values(ready=False))
+
+
+def purge(database: Database, id: str) -> None:
+    with database.write() as connection:  # at once, so that no reader finds half a tree
+        connection.execute(delete(chunks).filter_by(document_id=id, array=_TREE))
+        query = select(chunks.c.array, chunks.c.position).filter_by(document_id=id)
+        places = connection.execute(query).mappings().all()
+    for place in places:
+        database.let_others_write()
+        with database.write() as connection:
+            connection.execute(delete(chunks).filter_by(document_id=id, **place))
+    with database.write() as connection:
+        connection.execute(delete(documents).filter_by(id=id))
+
+
+def sweep(database: Database) -> None:
+    """Purge what a crash or a cancelled job left without an owner."""
+    old = documents.c.id < first_id_at(datetime.now(UTC) - ABANDONED_AFTER)
+    with database.read() as connection:
+        ids: list[str] = list(
+            connection.scalars(select(documents.c.id).where(old, ~documents.c.ready))
+        )
+    for id in ids:
+        purge(database, id)
+
+
+def _transactions(id: str, arrays: list[NDArray[Any]]) -> Iterator[list[tuple[object, ...]]]:
+    rows: list[tuple[object, ...]] = []
+    size = 0
+    for number, array in enumerate(arrays):
+        flat, per_chunk = array.reshape(-1), CHUNK_BYTES // array.itemsize
+        for position, start in enumerate(range(0, flat.size, per_chunk)):
+            npy = io.BytesIO()
+            np.save(npy, flat[start : start + per_chunk], allow_pickle=False)
+            rows.append((id, number, position, npy.getvalue()))
+            size += npy.tell()
+            if size >= CHUNK_BYTES:
+                yield rows
+                rows, size = [], 0
+    if rows:
+        yield rows
+
+
+def _read_chunk(connection: Connection, id: str, number: int, position: int) -> NDArray[Any]:
+    query = select(chunks.c.npy).filter_by(document_id=id, array=number, position=position)
+    npy: bytes | None = connection.scalar(query)
+    if npy is None:
+        raise _gone()
+    return _from_npy(npy)
+
+
+def _from_npy(npy: bytes) -> NDArray[Any]:
+    return np.load(io.BytesIO(npy), allow_pickle=False)
+
+
+def _gone() -> NotFound:
+    return NotFound("deleted_meanwhile", "The data were deleted or changed while being read.")

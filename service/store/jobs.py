@@ -1,0 +1,84 @@
+"""Queries on jobs and workers. Each change of state is conditional, so a job ends only once."""
+
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import Connection, delete, func, insert, select, update
+
+from service.ids import EPOCH
+from service.store.tables import Moment, jobs, workers
+
+UNFINISHED = ("queued", "running")
+DEAD_AFTER = timedelta(seconds=10)
+
+# The database's clock, so that the clocks of the workers' machines do not matter.
+_NOW = func.current_timestamp(type_=Moment)
+
+
+def add(connection: Connection, id: str, kind: str, options: object) -> None:
+    connection.execute(
+        insert(jobs).values(
+            id=id, kind=kind, options=options, status="queued", progress=0, attempts=0
+        )
+    )
+
+
+def change(connection: Connection, id: str, attempt: str | None = None, **values: object) -> bool:
+    """Update a job if it is unfinished and, where `attempt` is given, still that attempt's."""
+    statement = update(jobs).where(jobs.c.id == id, jobs.c.status.in_(UNFINISHED))
+    if attempt is not None:
+        statement = statement.where(jobs.c.attempt_id == attempt)
+    return connection.execute(statement.values(**values)).rowcount == 1
+
+
+def begin(connection: Connection, id: str, attempt: str) -> bool:
+    attempts = jobs.c.attempts + 1
+    return change(
+        connection, id, status="running", progress=0, attempt_id=attempt, attempts=attempts
+    )
+
+
+def hand_back(connection: Connection, id: str, attempt: str) -> bool:
+    """Undo an attempt that was cut short through no fault of the job's."""
+    attempts = jobs.c.attempts - 1
+    return change(connection, id, attempt, status="queued", attempt_id=None, attempts=attempts)
+
+
+def end(
+    connection: Connection, id: str, status: str, attempt: str | None = None, **values: object
+) -> bool:
+    now = datetime.now(UTC)
+    return change(connection, id, attempt, status=status, finished_at=now, options=None, **values)
+
+
+def set_result(connection: Connection, id: str, url: str) -> None:
+    connection.execute(update(jobs).filter_by(id=id).values(result_url=url, progress=1))
+
+
+def is_running(connection: Connection, id: str, attempt: str) -> bool:
+    query = select(jobs.c.id).filter_by(id=id, status="running", attempt_id=attempt)
+    return connection.scalar(query) is not None
+
+
+def unfinished(connection: Connection) -> dict[str, str]:
+    """The status of each unfinished job, by id."""
+    query = select(jobs.c.id, jobs.c.status).where(jobs.c.status.in_(UNFINISHED))
+    return {row.id: row.status for row in connection.execute(query)}
+
+
+def beat(connection: Connection, worker: str) -> None:
+    if not connection.execute(update(workers).filter_by(id=worker).values(seen_at=_NOW)).rowcount:
+        connection.execute(insert(workers).values(id=worker, seen_at=_NOW))
+
+
+def retire(connection: Connection, worker: str) -> None:
+    """Count as dead from now on, so that another worker takes over without waiting."""
+    connection.execute(update(workers).filter_by(id=worker).values(seen_at=EPOCH))
+
+
+def workers_alive(connection: Connection) -> dict[str, bool]:
+    rows = connection.execute(select(workers, _NOW.label("now")))
+    return {row.id: row.now - row.seen_at < DEAD_AFTER for row in rows}
+
+
+def forget_workers(connection: Connection, ids: list[str]) -> None:
+    connection.execute(delete(workers).where(workers.c.id.in_(ids)))

@@ -1,0 +1,52 @@
+"""Bring a database up to date. Processes that start together take turns."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from dbos import DBOS
+from sqlalchemy import Connection
+
+from service.errors import Refusal
+from service.store.database import Database, make_private_file
+
+
+def alembic_config(connection: Connection) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
+    return config
+
+
+def migrate(database: Database) -> None:
+    with _alone(database):
+        with database.write(lock="migration") as connection:
+            try:
+                command.upgrade(alembic_config(connection), "head")
+            except CommandError as error:
+                raise Refusal(
+                    "database_too_new",
+                    f"A later factorscreen wrote this database ({error}). Upgrade this one.",
+                ) from None
+        DBOS.migrate(database.url.render_as_string(hide_password=False))
+
+
+@contextmanager
+def _alone(database: Database) -> Iterator[None]:
+    """SQLite does not wait for its turn to change the journal mode, so a file lock does."""
+    if not database.is_sqlite:
+        yield
+        return
+    lock = Path(f"{database.url.database}.lock")
+    make_private_file(lock)
+    with lock.open() as handle:
+        fcntl.flock(handle, fcntl.LOCK_EX)
+        make_private_file(lock.with_suffix(""))
+        with database.read() as connection:
+            connection.exec_driver_sql("PRAGMA page_size=8192")  # three records to a page
+            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+        yield
