@@ -1,0 +1,103 @@
+"""The process in which one attempt at a job is computed, so that it can be ended at any time."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection
+from threadpoolctl import threadpool_limits
+
+from service.errors import Refusal, Unavailable
+from service.logs import capture_library_logs, log_error
+from service.settings import Settings
+from service.store import jobs, rows, tables
+from service.store.database import Database
+
+Publish = Callable[[Connection], str]
+"""Stores a result, in the transaction that ends its job, and returns the result's URL."""
+Handler = Callable[[Any, Callable[[float], None]], Publish]
+"""Computes a job from its stored options, reporting its progress. It may run more than once."""
+MakeHandlers = Callable[[Settings, Database], Mapping[str, Handler]]
+
+PROGRESS_SECONDS = 0.25
+NICENESS = 10
+
+
+@dataclass(frozen=True)
+class Attempt:
+    job_id: str
+    id: str
+
+    def fail(self, database: Database, code: str, detail: str) -> None:
+        with database.write() as connection:
+            error = {"code": code, "detail": detail}
+            jobs.end(connection, self.job_id, "failed", self.id, error=error)
+
+
+def when_parent_dies(act: Callable[[], object]) -> None:
+    """In a process that `multiprocessing` started, call `act` once its parent has gone."""
+
+    def watch(parent: multiprocessing.process.BaseProcess) -> None:
+        parent.join()
+        act()
+
+    if parent := multiprocessing.parent_process():
+        threading.Thread(target=watch, args=(parent,), daemon=True).start()
+
+
+def compute(settings: Settings, make_handlers: MakeHandlers, attempt: Attempt) -> None:
+    when_parent_dies(lambda: os._exit(1))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the worker, which hands back
+    capture_library_logs()
+    os.nice(NICENESS)
+    threadpool_limits(settings.job_threads)
+    database = Database(settings.url)
+    try:
+        if refusal := _run(database, make_handlers(settings, database), attempt):
+            attempt.fail(database, refusal.code, refusal.detail)
+    except Unavailable:
+        raise SystemExit(os.EX_TEMPFAIL) from None
+
+
+def _run(database: Database, handlers: Mapping[str, Handler], attempt: Attempt) -> Refusal | None:
+    try:
+        with database.read() as connection:
+            job = rows.get(connection, tables.jobs, "job", id=attempt.job_id)
+        if job["status"] != "running":
+            return None
+        publish = handlers[job["kind"]](job["options"], _reporter(database, attempt))
+        with database.write() as connection:
+            if jobs.end(connection, attempt.job_id, "succeeded", attempt.id):
+                jobs.set_result(connection, attempt.job_id, publish(connection))
+        return None
+    except Unavailable:
+        raise
+    except Refusal as refusal:
+        return refusal
+    except MemoryError:
+        return Refusal("out_of_memory", "The machine ran out of memory. Use less data.")
+    except Exception as error:
+        log_error("job_error", error, job_id=attempt.job_id)
+        return Refusal("internal_error", "The job met a fault. The worker's log has its id.")
+
+
+def _reporter(database: Database, attempt: Attempt) -> Callable[[float], None]:
+    last = time.monotonic()
+
+    def report(share: float) -> None:
+        nonlocal last
+        if time.monotonic() - last > PROGRESS_SECONDS:
+            # An outage may be over by the time that there is a result to store.
+            with suppress(Unavailable), database.write() as connection:
+                jobs.change(
+                    connection, attempt.job_id, attempt.id, progress=min(float(share), 0.99)
+                )
+            last = time.monotonic()
+
+    return report
