@@ -17,6 +17,10 @@ TEXT_FIELDS = ("ids", "subjects", "labels", "eyes", "recorded_at")
 SOLE_VARIABLE = "value"
 
 
+def default_variables(width: int) -> list[str]:
+    return [SOLE_VARIABLE] if width == 1 else [f"v{j + 1}" for j in range(width)]
+
+
 @dataclass(frozen=True)
 class SeriesSet:
     """Series as they were sent: nothing is cleaned or aligned. Build one with `of`."""
@@ -57,7 +61,7 @@ class SeriesSet:
             if len(times) > 1 and (times == times[0]).all():
                 times = times[:1].copy()
         if variables is None:
-            variables = [SOLE_VARIABLE] if width == 1 else [f"v{j + 1}" for j in range(width)]
+            variables = default_variables(width)
         blank = [None] * count
         made = cls(
             values=values,

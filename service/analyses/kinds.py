@@ -1,0 +1,9 @@
+"""The table of analyses. A new one is a module with a `KIND`, and a name here."""
+
+from typing import Any
+
+from service.analyses.kind import Kind
+
+_MODULES: tuple[Any, ...] = ()
+
+KINDS: dict[str, Kind[Any, Any]] = {module.KIND.name: module.KIND for module in _MODULES}

@@ -1,0 +1,59 @@
+"""Cut a dataset down to the part that an analysis asks for."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from service.analyses.kind import Selection
+from service.errors import Refusal
+from service.series.padding import pad
+from service.series.series_set import SeriesSet
+
+
+def select(series: SeriesSet, selection: Selection) -> SeriesSet:
+    for field in ("variables", "series"):
+        names = getattr(selection, field) or []
+        if len(set(names)) < len(names):
+            raise Refusal("repeated_name", f"`{field}` repeats a name. Give each once.")
+    if selection.series:
+        series = series.take(_rows_named(series, selection.series))
+    if selection.variables:
+        series = series.with_variables(selection.variables)
+    if series.valid is not None:
+        values = np.where(series.valid[..., None], series.values, np.nan)
+        series = replace(series, values=values, valid=None)
+    return _between(series, *selection.time_range) if selection.time_range else series
+
+
+def _rows_named(series: SeriesSet, names: list[str]) -> list[int]:
+    rows = defaultdict(list)
+    for row, id in enumerate(series.ids):
+        rows[id].append(row)
+    for name in names:
+        if name not in rows:
+            raise Refusal(
+                "unknown_series",
+                f"The dataset has no series with the id {name!r}. List its series to see the ids.",
+            )
+    return [row for name in names for row in rows[name]]
+
+
+def _between(series: SeriesSet, first: float, last: float) -> SeriesSet:
+    clocks = [series.times_of(row) for row in range(len(series))]
+    kept = [np.flatnonzero((clock >= first) & (clock <= last)) for clock in clocks]
+    lengths = [len(samples) for samples in kept]
+    if 0 in lengths:
+        raise Refusal(
+            "empty_time_range",
+            f"No time of {series.name_of(lengths.index(0))} lies from {first:g} to {last:g}. "
+            "Widen `time_range`, first time first, or leave that series out.",
+        )
+    values = [own[samples] for own, samples in zip(series.values, kept, strict=True)]
+    times = pad([clock[samples] for clock, samples in zip(clocks, kept, strict=True)], lengths)
+    return replace(
+        series,
+        values=pad(values, lengths, len(series.variables)),
+        times=times[:1] if (times == times[0]).all() else times,
+        lengths=np.array(lengths, np.int64),
+    )

@@ -1,0 +1,197 @@
+"""Store, read and delete datasets."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from pydantic import ConfigDict
+from sqlalchemy import Connection, insert, select, update
+
+from service.datasets.series import Series, SeriesBatch, from_series_set, to_series_set
+from service.datasets.summary import Contents, Source, describe, subjects_in
+from service.datasets.uploads import Upload, read_upload
+from service.errors import Conflict, Refusal
+from service.ids import new_id
+from service.schema import Page, Paging, Stored, Text
+from service.series.limits import MAX_TEXT
+from service.series.series_set import TEXT_FIELDS, SeriesSet, Signal
+from service.store import documents, rows
+from service.store.database import Database
+from service.store.tables import datasets
+
+CELLS_PER_PAGE = 2_000_000
+
+
+class DatasetRequest(SeriesBatch):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {
+                    "name": "three probes",
+                    "signal": "generic",
+                    "times": [0, 1, 2, 3],
+                    "series": [{"id": "a1", "label": "sound", "values": [5.9, 5.1, None, 4.8]}],
+                }
+            ]
+        }
+    )
+
+    name: Text
+    signal: Signal
+    """Decides what counts as a blink. A generic series is never cleaned."""
+    protocol: Text | None = None
+    """Free text that names the device and the stimulus."""
+
+
+class Dataset(Contents, Stored):
+    name: str
+    signal: Signal
+    protocol: str | None
+
+
+@dataclass(frozen=True)
+class LoadedDataset:
+    id: str
+    document_id: str
+    signal: Signal
+    protocol: str | None
+    series: SeriesSet
+
+    def check_unchanged(self, connection: Connection) -> None:
+        """Call when storing what was computed from it, lest an erased subject come back."""
+        query = select(datasets.c.document_id).filter_by(id=self.id).with_for_update(read=True)
+        if connection.scalar(query) != self.document_id:
+            raise Conflict(
+                "dataset_changed",
+                "The dataset was deleted, or a subject erased from it, while the job ran.",
+            )
+
+
+class Datasets:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def create(self, request: DatasetRequest) -> Dataset:
+        return self.add(to_series_set([request]), request.name, request.signal, request.protocol)
+
+    def upload(self, upload: Upload, name: str | None) -> Dataset:
+        read = read_upload(upload)
+        if read.signal is None:
+            raise Refusal(
+                "signal_required",
+                "The file does not say what it measures. "
+                "Set `signal` to pupil_mm, pupil_percent, pupil_arbitrary or generic.",
+            )
+        name = name or "".join(filter(str.isprintable, upload.filename))[:MAX_TEXT] or "upload"
+        return self.add(read.series, name, read.signal, read.protocol, read.source)
+
+    def add(
+        self,
+        series: SeriesSet,
+        name: str,
+        signal: Signal,
+        protocol: str | None = None,
+        source: Source | None = None,
+    ) -> Dataset:
+        if signal == "generic":
+            _check_times_rise(series)
+        id = new_id()
+        summary = describe(series, source) | {"name": name, "signal": signal, "protocol": protocol}
+        document_id = documents.save(self._database, series)
+        with self._database.write() as connection:
+            documents.keep(connection, document_id)
+            connection.execute(
+                insert(datasets).values(
+                    id=id, document_id=document_id, summary=summary, subjects=subjects_in(series)
+                )
+            )
+        return _dataset({"id": id, "summary": summary})
+
+    def get(self, id: str) -> Dataset:
+        return _dataset(self._row(id))
+
+    def page(self, paging: Paging) -> Page[Dataset]:
+        query = select(*rows.columns(datasets))
+        with self._database.read() as connection:
+            found, next = rows.page(connection, query, paging.cursor, paging.limit)
+        return Page(items=[_dataset(row) for row in found], next=next)
+
+    def load(self, id: str) -> LoadedDataset:
+        row = self._row(id)
+        series = SeriesSet(**documents.load(self._database, row["document_id"]))
+        summary = row["summary"]
+        return LoadedDataset(id, row["document_id"], summary["signal"], summary["protocol"], series)
+
+    def series(self, id: str, paging: Paging) -> Page[Series]:
+        """Reads only the chunks that hold the page."""
+        cursor = paging.cursor or "0"
+        if not (cursor.isascii() and cursor.isdigit()):
+            raise Refusal("invalid_cursor", "`cursor` must be the `next` of the page before.")
+        stored = documents.load(self._database, self._row(id)["document_id"], lazy=True)
+        count, *shape = stored["values"].shape
+        start = min(int(cursor), count)
+        part = slice(start, start + min(paging.limit, max(CELLS_PER_PAGE // math.prod(shape), 1)))
+        for name, field in stored.items():
+            if isinstance(field, documents.StoredArray):
+                stored[name] = field.read(part) if field.shape[0] == count else field.read()
+            elif name in TEXT_FIELDS:
+                stored[name] = field[part]
+        items = from_series_set(SeriesSet(**stored))
+        return Page(items=items, next=str(part.stop) if part.stop < count else None)
+
+    def delete(self, id: str) -> None:
+        with self._database.write() as connection:
+            document_id = rows.remove(connection, datasets, "dataset", id)
+            documents.release(connection, document_id)
+        documents.purge(self._database, document_id)
+
+    def erase(self, subject: str) -> dict[str, int]:
+        """Rewrite the datasets without the subject; gives the curves erased, by dataset id."""
+        with self._database.read() as connection:
+            ids = rows.holding(connection, datasets, subject)
+        return {id: self._erase_from(self.load(id), subject) for id in ids}
+
+    def _erase_from(self, dataset: LoadedDataset, subject: str) -> int:
+        others = [row for row, own in enumerate(dataset.series.subjects) if own != subject]
+        if not others:
+            self.delete(dataset.id)
+            return len(dataset.series)
+        series, summary = dataset.series.take(others), self._row(dataset.id)["summary"]
+        # The reader's notes may quote the subject.
+        source = summary["source"] and Source(**summary["source"] | {"notes": []})
+        document_id = documents.save(self._database, series)
+        with self._database.write(lock=f"dataset {dataset.id}") as connection:
+            dataset.check_unchanged(connection)
+            documents.release(connection, dataset.document_id)
+            connection.execute(
+                update(datasets)
+                .filter_by(id=dataset.id)
+                .values(
+                    document_id=documents.keep(connection, document_id),
+                    summary=summary | describe(series, source),
+                    subjects=subjects_in(series),
+                )
+            )
+        documents.purge(self._database, dataset.document_id)
+        return len(dataset.series) - len(series)
+
+    def _row(self, id: str) -> Any:
+        with self._database.read() as connection:
+            return rows.get(connection, datasets, "dataset", id=id)
+
+
+def _dataset(row: Any) -> Dataset:
+    return Dataset.from_row(row, **row["summary"])
+
+
+def _check_times_rise(series: SeriesSet) -> None:
+    """A pupil recording with this fault is only left out of its cohort, as a retake would be."""
+    backwards = np.argwhere(np.diff(series.clock) <= 0)
+    if len(backwards):
+        row, step = backwards[0].tolist()
+        raise Refusal(
+            "times_not_increasing",
+            f"The times of {series.name_of(row)} do not increase at sample {step + 2}. "
+            "Sort the samples by time, and give each time once.",
+        )

@@ -1,0 +1,121 @@
+"""API keys. Only their digests are stored."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ConfigDict, SecretStr
+from sqlalchemy import Connection, insert, select, update
+
+from service.errors import Unauthenticated
+from service.ids import new_id
+from service.recent import Recent
+from service.schema import Options, Page, Paging, Stored, Text
+from service.store import rows
+from service.store.database import Database, make_private_file
+from service.store.tables import keys
+
+Role = Literal["admin", "analyst", "station"]
+
+
+@dataclass(frozen=True)
+class Caller:
+    key_id: str
+    role: Role
+    station: str | None
+
+
+class KeyRequest(Options):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"name": "North gate, 2027", "role": "station", "station": "north-gate"}]
+        }
+    )
+
+    name: Text
+    role: Role
+    """A station screens and reads its own records. An analyst also works with data and models.
+    An admin also manages keys and erases subjects."""
+    station: Text | None = None
+    """The name on this key's records, which outlives the key. A station's defaults to `name`."""
+
+
+class Key(Stored):
+    name: str
+    role: Role
+    station: str | None
+    revoked_at: datetime | None
+
+
+class NewKey(Key):
+    key: str
+    """The secret. It is shown this once."""
+
+
+class Keys:
+    def __init__(self, database: Database, admin_key: SecretStr | None) -> None:
+        self._database = database
+        self._admin_digest = _digest(admin_key.get_secret_value().strip()) if admin_key else None
+        self._callers = Recent(self._look_up)
+
+    async def authenticate(self, key: str) -> Caller:
+        digest = _digest(key)
+        if digest == self._admin_digest:
+            return Caller("environment", "admin", None)
+        return await self._callers.get(digest)
+
+    def create(self, request: KeyRequest) -> NewKey:
+        with self._database.write() as connection:
+            return _add(connection, request)
+
+    def ensure_admin(self, file: Path) -> None:
+        """Where no admin key is left, make one and write it to `file`."""
+        with self._database.write(lock="admin key") as connection:
+            if not rows.find(connection, keys, role="admin", revoked_at=None):
+                made = _add(connection, KeyRequest(name="first admin", role="admin"))
+                file.unlink(missing_ok=True)
+                make_private_file(file)
+                file.write_text(f"{made.key}\n")
+
+    def page(self, paging: Paging) -> Page[Key]:
+        with self._database.read() as connection:
+            found, next = rows.page(connection, select(keys), paging.cursor, paging.limit)
+        return Page(items=[Key.from_row(row) for row in found], next=next)
+
+    def revoke(self, id: str) -> None:
+        with self._database.write() as connection:
+            rows.get(connection, keys, "key", id=id)
+            statement = update(keys).filter_by(id=id, revoked_at=None)
+            connection.execute(statement.values(revoked_at=datetime.now(UTC)))
+        self._callers.clear()
+
+    def stations(self) -> list[str]:
+        query = select(keys.c.station).where(keys.c.station.is_not(None)).distinct()
+        with self._database.read() as connection:
+            return sorted(connection.scalars(query))
+
+    def _look_up(self, digest: str) -> Caller:
+        with self._database.read() as connection:
+            row = rows.find(connection, keys, digest=digest, revoked_at=None)
+        if row is None:
+            raise Unauthenticated(
+                "invalid_key", "The key is unknown or revoked. Ask an admin for a new one."
+            )
+        return Caller(row["id"], row["role"], row["station"])
+
+
+def _add(connection: Connection, request: KeyRequest) -> NewKey:
+    secret = f"fs_{secrets.token_hex(24)}"
+    row = request.model_dump() | {"id": new_id(), "digest": _digest(secret), "revoked_at": None}
+    if request.role == "station":
+        row["station"] = request.station or request.name
+    connection.execute(insert(keys).values(row))
+    return NewKey.from_row(row, key=secret)
+
+
+def _digest(key: str) -> str:
+    # A slow hash protects guessable passwords; these keys have 192 random bits.
+    return hashlib.sha256(key.encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""Class models: fitting, versions, baselines, evaluation, and export."""

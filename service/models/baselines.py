@@ -1,0 +1,129 @@
+"""Personal baselines. They are kept as they were sent, so that they serve later versions too."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import delete
+
+from service.datasets.series import Series, from_series_set
+from service.errors import Refusal
+from service.ids import new_id
+from service.models.catalog import Catalog, Version
+from service.models.curves import Curves, curves_for
+from service.models.measuring import RETAKE_ADVICE, Measured
+from service.schema import Stored
+from service.series.packing import pack, unpack
+from service.series.series_set import SeriesSet, Texts
+from service.store import models, rows
+from service.store.database import Database, insert_rows
+from service.store.tables import baseline_curves
+
+MAX_CURVES = 100
+
+
+class Baseline(Stored):
+    model: str
+    subject: str
+    series: list[Series]
+
+
+class Baselines:
+    def __init__(self, database: Database, catalog: Catalog) -> None:
+        self._database = database
+        self._catalog = catalog
+
+    def enrol(self, name: str, subject: str, curves: Curves, number: int | None) -> Baseline:
+        """Replace the subject's baseline with `curves`, checked against a version of the model."""
+        version = self._catalog.version(name, number)
+        series = curves_for(version.screener, [curves])
+        _check(version, subject, series)
+        id, setup = new_id(), version.screener.setup
+        columns = pack(replace(series, subjects=[subject] * len(series)))
+        packed = [
+            (id, n, name, setup, True, *row) for n, row in enumerate(zip(*columns, strict=True))
+        ]
+        with self._database.write() as connection:
+            models.retire_baseline(connection, name, subject)
+            insert_rows(connection, baseline_curves, packed)
+        return self.by_id(version, id)
+
+    def get(self, name: str, subject: str, number: int | None) -> Baseline:
+        version = self._catalog.version(name, number)
+        return _baseline(version, self._in_use(version, [subject]))
+
+    def by_id(self, version: Version, id: str) -> Baseline:
+        with self._database.read() as connection:
+            return _baseline(version, models.baseline(connection, id))
+
+    def withdraw(self, name: str, subject: str) -> None:
+        with self._database.write() as connection:
+            if not models.retire_baseline(connection, name, subject):
+                raise rows.not_found("baseline")
+
+    def erase(self, subject: str) -> int:
+        with self._database.write() as connection:
+            return connection.execute(delete(baseline_curves).filter_by(subject=subject)).rowcount
+
+    def measure(
+        self, version: Version, series: SeriesSet, baseline_id: str | None = None
+    ) -> tuple[Measured, dict[str | None, str]]:
+        """What the version sees of `series`, and the id of the baseline used, by subject.
+
+        Baselines are read afresh each time, so an enrolment holds in every process at once.
+        """
+        screener = version.screener
+        measured = screener.measure(series)
+        if screener.baseline_label is None:
+            return measured, {}
+        if baseline_id is None:
+            found = self._in_use(version, series.subjects)
+        else:
+            with self._database.read() as connection:
+                found = models.baseline(connection, baseline_id)
+        enrolled = _unpack(version, found)
+        prepared = screener.preparation.apply(enrolled)
+        used = {row["subject"]: row["baseline_id"] for row in found}
+        return measured.against(series.subjects, prepared, enrolled.subjects), used
+
+    def _in_use(self, version: Version, subjects: Texts) -> Sequence[Any]:
+        named = set(filter(None, subjects))
+        with self._database.read() as connection:
+            return models.baselines_in_use(
+                connection, version.name, named, setup=version.screener.setup
+            )
+
+
+def _unpack(version: Version, found: Sequence[Any]) -> SeriesSet:
+    return unpack(found, version.screener.variables, version.screener.preparation.times)
+
+
+def _baseline(version: Version, found: Sequence[Any]) -> Baseline:
+    if not found:
+        raise rows.not_found("baseline")
+    series = from_series_set(_unpack(version, found))
+    return Baseline.from_row({**found[0], "id": found[0]["baseline_id"]}, series=series)
+
+
+def _check(version: Version, subject: str, series: SeriesSet) -> None:
+    if version.screener.baseline_label is None:
+        raise Refusal(
+            "model_without_baselines",
+            f"Version {version.number} does not use baselines. Fit one with `baseline_label`, "
+            "and activate it or name it in `version`.",
+        )
+    if len(series) > MAX_CURVES:
+        raise Refusal("too_much_data", f"A baseline has at most {MAX_CURVES} curves. Send fewer.")
+    measured = version.screener.measure(series)
+    for row, own in enumerate(series.subjects):
+        if own not in (None, subject):
+            raise Refusal(
+                "subject_mismatch",
+                f"The subject of {series.name_of(row)} is {own!r}, not {subject!r}. "
+                "Enrol each person with their own curves.",
+            )
+        if not measured.judged[row]:
+            advice = " ".join(RETAKE_ADVICE[reason] for reason in measured.reasons(row))
+            raise Refusal(
+                "unusable_baseline", f"The baseline cannot use {series.name_of(row)}. {advice}"
+            )

@@ -1,0 +1,211 @@
+"""The stored models: their immutable versions, and which one is active."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from pydantic import Field
+from sqlalchemy import Connection, select, update
+
+from service.errors import Conflict
+from service.jobs.child import Publish
+from service.models.report import Report
+from service.models.screener import Screener
+from service.recent import Recent
+from service.schema import Matrix, Options, Page, Paging, Result, Stored, Vector, axes
+from service.series.series_set import Signal
+from service.store import documents, models, rows, tables
+from service.store.database import Database
+
+VERSIONS_IN_MEMORY = 64
+MAX_VERSION = 2**31 - 1
+
+VersionNumber = Annotated[int, Field(ge=1, le=MAX_VERSION)]
+
+
+class Model(Stored):
+    name: str
+    active_version: int
+    """The version that answers screenings."""
+    latest_version: int
+
+
+class Activation(Options):
+    version: VersionNumber
+
+
+class VersionHeader(Stored):
+    name: str
+    version: int
+    options: dict[str, Any]
+    """The fit's request, with its defaults filled in."""
+
+
+class Quantiles(Result):
+    """The sides of the acceptance rectangle."""
+
+    chi2_u: float
+    chi2_f: float
+
+
+class ModelVersion(VersionHeader):
+    """A point is a time of a variable: all times of the first, then all of the next."""
+
+    signal: Signal
+    protocol: str | None
+    variables: list[str]
+    times: Vector
+    means: Vector
+    rms: Vector
+    lower: Vector
+    """With `upper`, the band in which the class's curves lie at each point."""
+    upper: Vector
+    loadings: Matrix = axes("point", "factor")
+    communalities: Vector
+    quantiles: Quantiles
+    limits: dict[str, float]
+    """Every limit that takes part in the decision."""
+    report: Report
+
+
+@dataclass(frozen=True)
+class Version:
+    id: str
+    name: str
+    number: int
+    options: dict[str, Any]
+    screener: Screener
+
+
+class Catalog:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.by_id = lru_cache(VERSIONS_IN_MEMORY)(self._load)
+        self.active = Recent(self.version)
+
+    def version(self, name: str, number: int | None = None) -> Version:
+        """The active version, unless `number` is given."""
+        with self._database.read() as connection:
+            id = models.version_id(connection, name, number)
+        return self.by_id(id)
+
+    def stage(
+        self,
+        name: str,
+        screener: Screener,
+        options: Any,
+        report: Report,
+        subjects: list[str] | None,
+    ) -> Publish:
+        """Write a screener, which becomes the next version of `name` once it is published."""
+        document_id = documents.save(self._database, screener)
+
+        def publish(connection: Connection) -> str:
+            number = models.add_version(
+                connection,
+                name,
+                document_id=documents.keep(connection, document_id),
+                options=options,
+                report=report.model_dump(mode="json"),
+                subjects=subjects,
+            )
+            return f"/v1/models/{quote(name)}/versions/{number}"
+
+        return publish
+
+    def get(self, name: str) -> Model:
+        with self._database.read() as connection:
+            return Model.from_row(rows.get(connection, tables.models, "model", name=name))
+
+    def page(self, paging: Paging) -> Page[Model]:
+        with self._database.read() as connection:
+            found, next = rows.page(connection, select(tables.models), paging.cursor, paging.limit)
+        return Page(items=[Model.from_row(row) for row in found], next=next)
+
+    def names(self) -> list[str]:
+        with self._database.read() as connection:
+            return list(connection.scalars(select(tables.models.c.name)))
+
+    def versions(self, name: str, paging: Paging) -> Page[VersionHeader]:
+        query = select(*rows.columns(tables.model_versions, "report")).filter_by(name=name)
+        with self._database.read() as connection:
+            rows.get(connection, tables.models, "model", name=name)
+            found, next = rows.page(connection, query, paging.cursor, paging.limit)
+        return Page(items=[VersionHeader.from_row(row) for row in found], next=next)
+
+    def describe(self, name: str, number: int) -> ModelVersion:
+        version = self.version(name, number)
+        screener, model = version.screener, version.screener.model
+        lower, upper = model.band()
+        return ModelVersion.from_row(
+            self._row(version.id),
+            signal=screener.preparation.signal,
+            protocol=screener.protocol,
+            variables=screener.variables,
+            times=screener.preparation.times,
+            means=model.means,
+            rms=model.rms,
+            lower=lower,
+            upper=upper,
+            loadings=model.loadings,
+            communalities=model.communalities,
+            quantiles=model.limits,
+            limits=model.limits,
+        )
+
+    def report(self, version: Version) -> Report:
+        return Report.model_validate(self._row(version.id)["report"])
+
+    def subjects(self, version: Version) -> list[str] | None:
+        """Those it was fitted on; None for an imported version, which does not name them."""
+        with self._database.read() as connection:
+            return rows.subjects_of(connection, tables.model_versions, version.id)
+
+    def activate(self, name: str, activation: Activation) -> Model:
+        with self._database.write(lock=f"model {name}") as connection:
+            models.version_id(connection, name, activation.version)
+            statement = update(tables.models).filter_by(name=name)
+            connection.execute(statement.values(active_version=activation.version))
+        self.active.clear()
+        return self.get(name)
+
+    def delete(self, name: str) -> None:
+        with self._database.write(lock=f"model {name}") as connection:
+            rows.get(connection, tables.models, "model", name=name)
+            if rows.find(connection, tables.screenings, model=name):
+                raise Conflict(
+                    "model_has_records",
+                    "Screenings were recorded with this model, and cannot be read without it. "
+                    "It can be deleted only once their subjects have been erased.",
+                )
+            document_ids = models.remove(connection, name)
+            for id in document_ids:
+                documents.release(connection, id)
+        self.active.clear()
+        for id in document_ids:
+            documents.purge(self._database, id)
+
+    def erase(self, subject: str) -> list[VersionHeader]:
+        """Strike the subject's name from the versions fitted on them, whose numbers stay."""
+        table, struck = tables.model_versions, []
+        with self._database.write(lock="erasure") as connection:
+            for id in rows.holding(connection, table, subject):
+                row = rows.get(connection, table, "model version", id=id)
+                report = Report.model_validate(row["report"]).without_subject(subject)
+                others = [s for s in rows.subjects_of(connection, table, id) or () if s != subject]
+                statement = update(table).filter_by(id=id)
+                connection.execute(
+                    statement.values(report=report.model_dump(mode="json"), subjects=others)
+                )
+                struck.append(VersionHeader.from_row(row))
+        return struck
+
+    def _row(self, id: str) -> Any:
+        with self._database.read() as connection:
+            return rows.get(connection, tables.model_versions, "model version", id=id)
+
+    def _load(self, id: str) -> Version:
+        row = self._row(id)
+        screener = Screener.from_tree(documents.load(self._database, row["document_id"]))
+        return Version(id, row["name"], row["version"], row["options"], screener)

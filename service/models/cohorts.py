@@ -1,0 +1,145 @@
+"""Choose and prepare the curves that a fit learns from. All refusals of a fit are made here."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from service.errors import Refusal
+from service.methods.arrays import Ints
+from service.methods.screening import Cohort, check_fit
+from service.models.measuring import Measured, subject_codes
+from service.models.options import FitOptions
+from service.series.preparation import Preparation, plan_preparation
+from service.series.series_set import SeriesSet, Signal
+
+LABELS_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Cohorts:
+    series: SeriesSet
+    """The curves that the fit uses; all rows below are rows of these."""
+    dataset_rows: Ints
+    options: FitOptions
+    preparation: Preparation
+    measured: Measured
+    subjects: Ints
+
+    def rows(self, labels: Iterable[str] | None) -> Ints:
+        """The rows with one of `labels` that can be judged."""
+        rows = rows_labelled(self.series, labels)
+        return rows[self.measured.judged[rows]]
+
+    def cohort(self, labels: Iterable[str] | None) -> Cohort:
+        rows = self.rows(labels)
+        part = slice(None) if len(rows) == len(self.series) else rows
+        return Cohort(self.measured.curves[part], self.subjects[part], self.measured.features[part])
+
+    @property
+    def reference(self) -> Cohort:
+        return self.cohort(self.options.labels)
+
+    @property
+    def alternatives(self) -> dict[str, Cohort]:
+        return {label: self.cohort([label]) for label in self.options.alternatives}
+
+    @property
+    def candidates(self) -> Ints:
+        """The rows of the reference and of the alternatives, whether they can be judged or not."""
+        labels = self.options.labels
+        return rows_labelled(self.series, labels and [*labels, *self.options.alternatives])
+
+    def unsmoothed(self) -> "Cohorts":
+        """As the published rule takes them: the low-pass would make their correlations singular."""
+        preparation = replace(self.preparation, smooth=False)
+        measured = _measure(self.series, preparation, self.options)
+        return replace(self, preparation=preparation, measured=measured)
+
+
+def gather(series: SeriesSet, signal: Signal, options: FitOptions) -> Cohorts:
+    _check_rule(options)
+    _check_labels(series, options)
+    if options.variables:
+        series = series.with_variables(list(dict.fromkeys(options.variables)))
+    others = [*options.alternatives, *filter(None, [options.baseline_label])]
+    dataset_rows = rows_labelled(series, options.labels and options.labels + others)
+    series = _part(series, dataset_rows)
+    reference = _part(series, rows_labelled(series, options.labels))
+    preparation = plan_preparation(reference, signal, smooth=options.rule == "calibrated")
+    measured = _measure(series, preparation, options)
+    subjects = subject_codes(series.subjects)
+    cohorts = Cohorts(series, dataset_rows, options, preparation, measured, subjects)
+    try:
+        check_fit(cohorts.reference, options.settings, cohorts.alternatives)
+    except Refusal as refusal:
+        if reasons := measured.count_reasons(cohorts.candidates):
+            counts = ", ".join(f"{count} for {reason}" for reason, count in reasons.items())
+            raise Refusal(refusal.code, f"{refusal.detail} Curves left out: {counts}.") from None
+        raise
+    return cohorts
+
+
+def rows_labelled(series: SeriesSet, labels: Iterable[str | None] | None) -> Ints:
+    """All rows, where `labels` is None."""
+    if labels is None:
+        return np.arange(len(series))
+    wanted = set(labels)
+    return np.flatnonzero([label in wanted for label in series.labels])
+
+
+def check_known(series: SeriesSet, field: str, labels: Iterable[str]) -> None:
+    known = set(series.labels)
+    for label in labels:
+        if label not in known:
+            raise Refusal(
+                "unknown_label",
+                f"`{field}` names {label!r}, but no series of the dataset has that label. "
+                f"Choose from {_listed(known)}.",
+            )
+
+
+def _listed(labels: set[str | None]) -> list[str]:
+    return sorted(filter(None, labels))[:LABELS_SHOWN]
+
+
+def _part(series: SeriesSet, rows: Ints) -> SeriesSet:
+    return series if len(rows) == len(series) else series.take(rows)
+
+
+def _measure(series: SeriesSet, preparation: Preparation, options: FitOptions) -> Measured:
+    measured = Measured.of(preparation.apply(series))
+    return measured.against_label(series.subjects, series.labels, options.baseline_label)
+
+
+def _check_labels(series: SeriesSet, options: FitOptions) -> None:
+    check_known(series, "labels", options.labels or ())
+    check_known(series, "alternatives", options.alternatives)
+    check_known(series, "baseline_label", filter(None, [options.baseline_label]))
+    known = set(series.labels)
+    if options.labels is None and len(known) > 1:
+        unlabelled = " and unlabelled series" if None in known else ""
+        raise Refusal(
+            "labels_required",
+            f"The dataset has the labels {_listed(known)}{unlabelled}. "
+            "Name those of the reference class in `labels`.",
+        )
+    for label in options.alternatives:
+        if label in (options.labels or known) or label == options.baseline_label:
+            raise Refusal(
+                "label_in_two_classes",
+                f"{label!r} is in `alternatives` and also the reference or the baseline. "
+                "Name it once.",
+            )
+
+
+def _check_rule(options: FitOptions) -> None:
+    """Refuse a level that the rule would ignore, since its user expects it to hold."""
+    is_published = options.rule == "published"
+    for name in ["false_alarm_rate"] if is_published else ["confidence_u", "confidence_f"]:
+        if getattr(options, name) != FitOptions.model_fields[name].default:
+            raise Refusal(
+                "option_of_other_rule",
+                f"`{name}` has no effect under the {options.rule} rule. Leave it out, or change "
+                "`rule`: calibrated takes `false_alarm_rate`, published the two confidence levels.",
+            )

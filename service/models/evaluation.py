@@ -1,0 +1,129 @@
+"""Evaluation, as a job: how one model version decides on a labelled dataset."""
+
+from typing import Any
+
+from pydantic import ConfigDict
+
+from service.datasets.datasets import Datasets, LoadedDataset
+from service.datasets.summary import subjects_in
+from service.errors import Refusal
+from service.jobs.child import Publish
+from service.jobs.queue import Job, JobQueue
+from service.methods.arrays import Progress
+from service.models.catalog import Catalog, Version, VersionNumber
+from service.models.cohorts import check_known
+from service.models.confusion import Decisions, LabelOutcome
+from service.models.curves import series_for
+from service.models.options import ModelName, Names
+from service.models.report import Rate
+from service.results import ResultHeader, Results
+from service.schema import Options, Result, Text
+from service.series.series_set import SeriesSet
+
+EVALUATION = "evaluation"
+MAX_LABELS = 100
+
+
+class EvaluationRequest(Options):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {"model": "depot", "version": 2, "dataset_id": "00657f1c2a9b3c41d2e5f60718a"}
+            ]
+        }
+    )
+
+    model: ModelName
+    version: VersionNumber | None = None
+    """The active one by default."""
+    dataset_id: Text
+    labels: Names | None = None
+    """The labels of curves that should be members; those the model was fitted on by default."""
+
+
+class Outcome(Result):
+    model: str
+    version: int
+    confusion: list[LabelOutcome]
+    false_alarm_rate: Rate | None
+    sensitivity: Rate | None
+    """Over all labelled curves outside the reference."""
+    retake_rate: float
+    overlapping_subjects: int | None
+    """Subjects that the model was also fitted on; null where that cannot be told."""
+    warnings: list[str]
+
+
+class Evaluation(Outcome, ResultHeader):
+    pass
+
+
+class Evaluations:
+    def __init__(
+        self, datasets: Datasets, catalog: Catalog, results: Results, jobs: JobQueue
+    ) -> None:
+        self._datasets = datasets
+        self._catalog = catalog
+        self._results = results
+        self._jobs = jobs
+
+    def submit(self, request: EvaluationRequest) -> Job:
+        version, _, series = self._inputs(request)
+        labels = _reference_labels(request, version, series)
+        # Settled now, so that an activation meanwhile does not change the question.
+        settled = request.model_copy(update={"version": version.number, "labels": labels})
+        return self._jobs.submit(EVALUATION, settled)
+
+    def run(self, stored: Any, _progress: Progress) -> Publish:
+        request = EvaluationRequest.model_validate(stored)
+        version, dataset, series = self._inputs(request)
+        overlap, warnings = self._overlap(version, dataset)
+        outcome = Outcome(
+            model=version.name,
+            version=version.number,
+            overlapping_subjects=overlap,
+            warnings=warnings,
+            **Decisions(version.screener, series, request.labels or [None]).rates(),
+        )
+        return self._results.stage(EVALUATION, "/v1/evaluations", request, dataset, outcome)
+
+    def _inputs(self, request: EvaluationRequest) -> tuple[Version, LoadedDataset, SeriesSet]:
+        version = self._catalog.version(request.model, request.version)
+        dataset = self._datasets.load(request.dataset_id)
+        series = series_for(version.screener, dataset.series, dataset.signal, dataset.protocol)
+        return version, dataset, series
+
+    def _overlap(self, version: Version, dataset: LoadedDataset) -> tuple[int | None, list[str]]:
+        trained, tested = self._catalog.subjects(version), subjects_in(dataset.series)
+        shared = len(set(trained) & set(tested)) if trained and tested else None
+        flattering = "so these rates are likely better than new people will get."
+        if shared:
+            return shared, [
+                f"{shared} of the {len(tested)} subjects were in the cohort, {flattering}"
+            ]
+        if version.options.get("dataset_id") == dataset.id:
+            return shared, [f"The model was fitted on this dataset, {flattering}"]
+        if shared is None:
+            return None, [
+                "Overlap with the cohort is unknown: the model or the data name no subjects."
+            ]
+        return 0, []
+
+
+def _reference_labels(
+    request: EvaluationRequest, version: Version, series: SeriesSet
+) -> list[str] | None:
+    present, baseline = set(series.labels), version.screener.baseline_label
+    if len(present) > MAX_LABELS:
+        raise Refusal(
+            "too_many_labels", f"An evaluation takes at most {MAX_LABELS} labels. Pool some."
+        )
+    check_known(series, "labels", request.labels or ())
+    check_known(series, "baseline_label", filter(None, [baseline]))
+    labels = request.labels or version.options.get("labels")
+    if labels is None and present != {None}:
+        raise Refusal(
+            "labels_required",
+            "The model's cohort had no labels. Name in `labels` those that should be members.",
+        )
+    return labels

@@ -1,0 +1,87 @@
+"""All that a model version needs in order to judge a recording."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import orjson
+from pydantic import BaseModel, ConfigDict
+
+from service.errors import Refusal
+from service.methods.arrays import Floats
+from service.methods.screening import ClassModel, Scores
+from service.models.measuring import Measured
+from service.series.preparation import Preparation
+from service.series.series_set import SeriesSet, default_variables
+
+
+@dataclass(frozen=True)
+class Screener:
+    preparation: Preparation
+    model: ClassModel
+    variables: tuple[str, ...]
+    protocol: str | None
+    baseline_label: str | None
+    parameter_quantiles: tuple[Floats, ...]
+    """For each light-reflex parameter, evenly spaced quantiles of the cohort's values."""
+
+    @classmethod
+    def from_tree(cls, tree: object) -> "Screener":
+        """From the dicts and arrays in which it is stored."""
+        return _Holder.model_validate({"screener": tree}).screener
+
+    @cached_property
+    def setup(self) -> str:
+        """What a baseline must have been recorded with to serve this version."""
+        return orjson.dumps([self.preparation.signal, self.protocol, self.variables]).decode()
+
+    def check_setup(self, signal: str | None, protocol: str | None) -> None:
+        own_signal, own_protocol = self.preparation.signal, self.protocol
+        for field, given, own in (
+            ("signal", signal, own_signal),
+            ("protocol", protocol, own_protocol),
+        ):
+            if given is not None and own is not None and given != own:
+                raise Refusal(
+                    f"{field}_mismatch",
+                    f"The curves' {field} is {given!r}, but the model was fitted on {own!r}. "
+                    f"Use a model fitted on the same {field}.",
+                )
+
+    def own_variables(self, series: SeriesSet) -> SeriesSet:
+        """The model's variables: by name, or by place where there is one or they have no names."""
+        width = len(series.variables)
+        if width > 1 and list(series.variables) != default_variables(width):
+            return series.with_variables(self.variables)
+        if width != len(self.variables):
+            raise Refusal(
+                "variable_mismatch",
+                f"The series have {width} variable(s), but the model has {list(self.variables)}. "
+                "Send exactly those, or name the columns in `variables`.",
+            )
+        return series
+
+    def measure(self, series: SeriesSet) -> Measured:
+        return Measured.of(self.preparation.apply(series))
+
+    def score(self, measured: Measured) -> Scores:
+        """The scores of the judged rows alone."""
+        rows = slice(None) if measured.judged.all() else measured.judged
+        return self.model.score(measured.curves[rows], measured.features[rows])
+
+    def percentiles(self, parameters: Floats) -> Floats:
+        """Each parameter's mid-rank in the cohort, from 0 to 100; NaN where either has no value."""
+        ranks = np.empty(parameters.shape[::-1])
+        for rank, own, cohort in zip(ranks, parameters.T, self.parameter_quantiles, strict=True):
+            np.add(cohort.searchsorted(own, "left"), cohort.searchsorted(own, "right"), out=rank)
+        return np.where(np.isnan(parameters), np.nan, ranks.T * self._percent_per_rank)
+
+    @cached_property
+    def _percent_per_rank(self) -> Floats:
+        return np.array([50 / (len(cohort) or np.nan) for cohort in self.parameter_quantiles])
+
+
+class _Holder(BaseModel):
+    model_config = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
+
+    screener: Screener

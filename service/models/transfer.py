@@ -1,0 +1,105 @@
+"""A model version as one JSON file, which gives the same decisions in any installation."""
+
+from typing import Any, Literal
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+from pydantic import ConfigDict, ValidationError
+
+from service.errors import Refusal
+from service.methods.screening import explain
+from service.models.catalog import Catalog, ModelVersion
+from service.models.options import FitOptions
+from service.models.report import Report
+from service.models.screener import Screener
+from service.schema import Result
+from service.series.series_set import SeriesSet
+from service.store.database import Database
+from service.store.documents import to_json
+
+_DTYPES = ("float64", "int64", "bool")
+
+
+class ModelFile(Result):
+    """It names no subject, and holds no baseline."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    format: Literal["factorscreen-model"]
+    format_version: Literal[1]
+    name: str
+    version: int
+    options: FitOptions
+    report: Report
+    screener: dict[str, Any]
+    """The numbers. An array is `{"dtype", "shape", "values"}`, with `values` as lists of rows."""
+
+
+class Transfer:
+    def __init__(self, database: Database, catalog: Catalog) -> None:
+        self._database = database
+        self._catalog = catalog
+
+    def export(self, name: str, number: int) -> ModelFile:
+        version = self._catalog.version(name, number)
+        options = {k: v for k, v in version.options.items() if k in FitOptions.model_fields}
+        return ModelFile(
+            format="factorscreen-model",
+            format_version=1,
+            name=name,
+            version=number,
+            options=FitOptions(**options),
+            report=self._catalog.report(version).without_names(),
+            screener=orjson.loads(to_json(version.screener, _spell_out)),
+        )
+
+    def add(self, name: str, file: ModelFile) -> ModelVersion:
+        """Import `file` as the next version of `name`."""
+        options, report = file.options.model_dump(mode="json"), file.report.without_names()
+        publish = self._catalog.stage(name, _screener(file), options, report, subjects=None)
+        with self._database.write() as connection:
+            url = publish(connection)
+        return self._catalog.describe(name, int(url.rpartition("/")[2]))
+
+
+def _spell_out(array: NDArray[Any]) -> object:
+    return {"dtype": array.dtype.name, "shape": array.shape, "values": array.tolist()}
+
+
+def _with_arrays(node: Any) -> Any:
+    if isinstance(node, list):
+        return [_with_arrays(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    if node.get("dtype") not in _DTYPES:
+        return {name: _with_arrays(value) for name, value in node.items()}
+    array = np.array(node["values"], node["dtype"]).reshape(node["shape"])
+    if not array.ndim or not np.isfinite(array).all():
+        raise ValueError("an array is not a list of finite numbers")
+    return array
+
+
+def _screener(file: ModelFile) -> Screener:
+    try:
+        screener = Screener.from_tree(_with_arrays(file.screener))
+        _try_out(screener)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+    except (ValueError, TypeError, LookupError, ArithmeticError) as error:
+        cause = str(error)
+    else:
+        return screener
+    raise Refusal("invalid_model", f"The model file is damaged ({cause}). Export it again.")
+
+
+def _try_out(screener: Screener) -> None:
+    """Take a curve through every part, which fails where the parts do not belong together."""
+    model, times = screener.model, screener.preparation.times
+    mean = model.means.reshape(len(screener.variables), len(times)).T
+    prepared = screener.preparation.apply(SeriesSet.of(mean[None], times))
+    screener.percentiles(prepared.parameters)
+    with np.errstate(divide="raise", invalid="raise", over="raise"):
+        model.score(model.means[None], np.zeros_like(prepared.features))
+        explain(model, model.band()[1][None], segment_length=len(times))

@@ -1,0 +1,1 @@
+"""Screening: judge curves, record each answer, and read the records."""

@@ -1,0 +1,161 @@
+"""Read the records of screenings. A station sees only its own."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+import orjson
+from pydantic import BaseModel, ConfigDict, Field
+from sqlalchemy import ColumnElement, delete, false
+
+from service.datasets.series import Series, from_series_set
+from service.ids import first_id_at, time_of
+from service.keys import Caller
+from service.models.baselines import Baseline, Baselines
+from service.models.catalog import Catalog, Version
+from service.schema import Matrix, Page, Paging, Result, Stored, Text, Vector, axes
+from service.screenings.answers import Decision, ScreeningResult
+from service.series.packing import unpack
+from service.series.series_set import SeriesSet
+from service.store import rows, screenings, tables
+from service.store.database import Database
+
+
+class Scope(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+    model: Text | None = None
+    subject: Text | None = None
+    station: Text | None = None
+    since: datetime | None = None
+    """Made at or after this time. A time with no zone is UTC."""
+    until: datetime | None = None
+    """Made before this time."""
+
+
+class RecordFilter(Scope, Paging):
+    decision: Decision | None = None
+
+
+class RetakeFilter(Scope):
+    by: Literal["subject", "station"] = "subject"
+    limit: Annotated[int, Field(ge=1, le=1000)] = 100
+
+
+class RecordSummary(ScreeningResult, Stored):
+    model: str
+    version: int
+    key_id: str
+    station: str | None
+
+
+class Plot(Result):
+    """The prepared curve over what was expected of it, which includes a personal baseline."""
+
+    variables: list[str]
+    times: Vector
+    curve: Matrix = axes("time", "variable")
+    expected: Matrix = axes("time", "variable")
+    lower: Matrix = axes("time", "variable")
+    upper: Matrix = axes("time", "variable")
+
+
+class Record(RecordSummary):
+    signal: str
+    limits: dict[str, float]
+    series: Series
+    """The input as it was sent."""
+    baseline: Baseline | None
+    plot: Plot | None
+    """Null for a retake."""
+
+
+class RetakeCount(Result):
+    name: str | None
+    """The subject or station."""
+    retakes: int
+    latest_at: datetime
+
+
+class RetakeCounts(Result):
+    items: list[RetakeCount]
+    """Most retakes first."""
+
+
+class Records:
+    def __init__(self, database: Database, catalog: Catalog, baselines: Baselines) -> None:
+        self._database = database
+        self._catalog = catalog
+        self._baselines = baselines
+
+    def get(self, caller: Caller, id: str) -> Record:
+        own = {"station": caller.station} if caller.role == "station" else {}
+        with self._database.read() as connection:
+            row = rows.get(connection, tables.screenings, "screening", id=id, **own)
+        version, fields = self._catalog.by_id(row["version_id"]), self._fields(row)
+        screener, baseline_id = version.screener, fields["baseline_id"]
+        series = unpack([row], screener.variables, screener.preparation.times)
+        return Record.from_row(
+            fields,
+            signal=screener.preparation.signal,
+            limits=screener.model.limits,
+            series=from_series_set(series)[0],
+            baseline=baseline_id and self._baselines.by_id(version, baseline_id),
+            plot=None if row["decision"] == "retake" else self._plot(version, series, baseline_id),
+        )
+
+    def page(self, caller: Caller, filter: RecordFilter) -> Page[RecordSummary]:
+        query = screenings.headers(_conditions(caller, filter, filter.decision))
+        with self._database.read() as connection:
+            found, next = rows.page(connection, query, filter.cursor, filter.limit)
+        return Page(items=[RecordSummary.from_row(self._fields(row)) for row in found], next=next)
+
+    def retakes(self, caller: Caller, filter: RetakeFilter) -> RetakeCounts:
+        conditions = _conditions(caller, filter, "retake")
+        with self._database.read() as connection:
+            groups = screenings.count_by(connection, filter.by, conditions, filter.limit)
+        return RetakeCounts(
+            items=[
+                RetakeCount(
+                    name=group["name"], retakes=group["count"], latest_at=time_of(group["latest"])
+                )
+                for group in groups
+            ]
+        )
+
+    def erase(self, subject: str) -> int:
+        with self._database.write() as connection:
+            return connection.execute(delete(tables.screenings).filter_by(subject=subject)).rowcount
+
+    def _fields(self, row: Any) -> dict[str, Any]:
+        version = self._catalog.by_id(row["version_id"])
+        origin = {"model": version.name, "version": version.number}
+        return {**row, **origin, **orjson.loads(row["answer"])}
+
+    def _plot(self, version: Version, series: SeriesSet, baseline_id: str | None) -> Plot:
+        screener, model = version.screener, version.screener.model
+        measured, _ = self._baselines.measure(version, series, baseline_id)
+        lines = dict(zip(("expected", "lower", "upper"), (model.means, *model.band()), strict=True))
+        if measured.baselines is not None and measured.spreads is not None:
+            lines = {n: measured.baselines[0] + measured.spreads[0] * v for n, v in lines.items()}
+        lines["curve"] = measured.prepared.curves[0]
+        return Plot(
+            variables=list(screener.variables),
+            times=screener.preparation.times,
+            **{name: line.reshape(len(screener.variables), -1).T for name, line in lines.items()},
+        )
+
+
+def _conditions(
+    caller: Caller, scope: Scope, decision: Decision | None
+) -> list[ColumnElement[bool]]:
+    station = caller.station if caller.role == "station" else scope.station
+    if scope.station not in (None, station):
+        return [false()]
+    return screenings.matching(
+        first_id_at(scope.since) if scope.since else None,
+        first_id_at(scope.until) if scope.until else None,
+        model=scope.model,
+        subject=scope.subject,
+        station=station,
+        decision=decision,
+    )

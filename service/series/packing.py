@@ -1,0 +1,58 @@
+"""One series as the columns of a database row, for those that are stored one by one."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from service.series.padding import pad, pad_flags
+from service.series.series_set import SeriesSet
+
+_FLOAT = np.dtype("<f8")
+_TEXT_COLUMNS = {
+    "ids": "series_id",
+    "subjects": "subject",
+    "labels": "label",
+    "eyes": "eye",
+    "recorded_at": "recorded_at",
+}
+
+
+def pack(series: SeriesSet, usual_times: NDArray[np.float64] | None = None) -> list[Sequence[Any]]:
+    """The columns: the texts, then onset, samples, times (null if `usual_times`) and valid."""
+    count, lengths, clock = len(series), series.lengths.tolist(), series.clock
+    blank = [None] * count
+
+    def cut(array: NDArray[Any]) -> list[bytes]:
+        return [row[:length].tobytes() for row, length in zip(array, lengths, strict=True)]
+
+    usual = usual_times is not None and np.array_equal(clock, usual_times[None])
+    times = np.broadcast_to(clock.astype(_FLOAT, copy=False), (count, clock.shape[1]))
+    return [
+        *(getattr(series, field) for field in _TEXT_COLUMNS),
+        series.onsets.tolist(),
+        cut(series.values.astype(_FLOAT, copy=False)),
+        blank if usual else cut(times),
+        blank if series.valid is None else cut(series.valid),
+    ]
+
+
+def unpack(
+    rows: Sequence[Mapping[Any, Any]], variables: Sequence[str], usual_times: NDArray[np.float64]
+) -> SeriesSet:
+    samples = [np.frombuffer(row["samples"], _FLOAT).reshape(-1, len(variables)) for row in rows]
+    times = [
+        usual_times if row["times"] is None else np.frombuffer(row["times"], _FLOAT) for row in rows
+    ]
+    lengths = [len(own) for own in samples]
+    flags = [np.frombuffer(row["valid"], np.bool_) if row["valid"] else None for row in rows]
+    return SeriesSet.of(
+        pad(samples, lengths, len(variables)),
+        pad(times, lengths),
+        lengths=np.array(lengths, np.int64),
+        onsets=np.array([row["onset"] for row in rows], np.float64),
+        valid=pad_flags(flags, lengths),
+        variables=variables,
+        **{field: [row[column] for row in rows] for field, column in _TEXT_COLUMNS.items()},
+    )

@@ -1,0 +1,27 @@
+"""Rows of unequal length as one array."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def pad(rows: Sequence[Any], lengths: Sequence[int], *width: int) -> NDArray[np.float64]:
+    """NaN stands for None, and fills each row to the longest."""
+    longest = max(lengths, default=0)
+    padded = np.full((len(rows), longest, *width), np.nan)
+    for place, (row, length) in enumerate(zip(rows, lengths, strict=True)):
+        padded[place, :length] = row
+    return padded
+
+
+def pad_flags(rows: Sequence[Any | None], lengths: Sequence[int]) -> NDArray[np.bool_] | None:
+    """A row without flags is all valid; where no row has any, there is no array."""
+    if all(row is None for row in rows):
+        return None
+    padded = np.ones((len(rows), max(lengths)), np.bool_)
+    for place, (row, length) in enumerate(zip(rows, lengths, strict=True)):
+        if row is not None:
+            padded[place, :length] = row
+    return padded
