@@ -1,0 +1,89 @@
+"""The HTTP application."""
+
+import gc
+import os
+import signal
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+from threadpoolctl import threadpool_limits
+
+from api import openapi, problems
+from api.gate import Gate
+from api.routes import (
+    analyses,
+    datasets,
+    evaluations,
+    jobs,
+    keys,
+    models,
+    operations,
+    screenings,
+    subjects,
+)
+from service.errors import Refusal
+from service.jobs.child import when_parent_dies
+from service.logs import capture_library_logs
+from service.series.preparation import warm_up
+from service.service import Service
+from service.settings import Settings
+from service.store.database import Database
+
+DESCRIPTION = """Fits factor models to series of curves, and tells a screening station whether a new
+pupillogram belongs to the class. It is a screening aid, not a diagnosis or a certified device."""
+
+_RESOURCES = (screenings, datasets, models, jobs, evaluations, analyses, subjects, keys, operations)
+
+
+def create_routes() -> FastAPI:
+    """The routes with no service behind them yet, which is enough for the OpenAPI document."""
+    app: FastAPI = FastAPIOffline(
+        title="factorscreen",
+        version=version("factorscreen"),
+        description=DESCRIPTION,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        separate_input_output_schemas=False,
+        redirect_slashes=False,
+        exception_handlers=dict.fromkeys((Refusal, RequestValidationError, HTTPException), _refuse),
+        lifespan=_lifespan,
+    )
+    for resource in _RESOURCES:
+        app.include_router(resource.router)
+    app.include_router(operations.open_router)
+    draft = app.openapi
+    app.openapi = cache(lambda: openapi.finish(draft()))  # type: ignore[method-assign]
+    return app
+
+
+def create_app() -> ASGIApp:
+    capture_library_logs()
+    settings, app = Settings(), create_routes()
+    app.state.service = Service(settings, Database(settings.url))
+    return Gate(app, app.state.service, settings.max_body_mb)
+
+
+async def _refuse(_request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return problems.from_http_error(error)
+    if isinstance(error, RequestValidationError):
+        error = problems.invalid(error.errors())
+    assert isinstance(error, Refusal)
+    return problems.from_refusal(error)
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    when_parent_dies(lambda: os.kill(os.getpid(), signal.SIGTERM))
+    warm_up()
+    threadpool_limits(1)  # scoring multiplies small matrices, on which threads only lose time
+    gc.freeze()  # or each full collection walks every imported module, and stalls the answers
+    yield
+    app.state.service.database.close()

@@ -1,0 +1,21 @@
+from api.routing import ADMINS, Id, Paged, Uses, router_for
+from service.keys import Key, KeyRequest, NewKey
+from service.schema import Page
+
+router = router_for("keys", ADMINS)
+
+
+@router.post("/keys", status_code=201)
+def create_key(service: Uses, request: KeyRequest) -> NewKey:
+    return service.keys.create(request)
+
+
+@router.get("/keys")
+def list_keys(service: Uses, paging: Paged) -> Page[Key]:
+    return service.keys.page(paging)
+
+
+@router.delete("/keys/{id}", status_code=204)
+def revoke_key(service: Uses, id: Id) -> None:
+    """Holds in every process within a second. The key stays listed, since records name it."""
+    service.keys.revoke(id)
