@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --constraint constraints.txt
+
+.PHONY: install run test lint bench studies openapi
+
+install: .venv/.installed
+
+run: install
+	$(BIN)/factorscreen serve --demo $(ARGS)
+
+test: .venv/.installed-dev
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.installed-bench
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+studies: .venv/.installed-bench
+	$(BIN)/python -m benchmarks.studies $(ARGS)
+
+openapi: install
+	$(BIN)/factorscreen openapi > openapi.json
+
+.venv/.installed: pyproject.toml constraints.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(PIP) --editable .
+	$(BIN)/python -c "import service.preload"
+	touch $@
+
+.venv/.installed-%: .venv/.installed
+	$(PIP) --editable ".[$*]"
+	touch $@
