@@ -1,0 +1,1 @@
+"""What surrounds the extraction of factors: their count, rotation, scores and diagnostics."""

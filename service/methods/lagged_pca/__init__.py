@@ -1,0 +1,1 @@
+"""PCA of the lagged cross-correlations of many series of many variables, and their clusters."""

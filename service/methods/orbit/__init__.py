@@ -1,0 +1,1 @@
+"""Orbit analysis: which variable leads, and the principal components behind the variables."""

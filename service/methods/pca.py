@@ -1,0 +1,105 @@
+"""Principal components of a covariance or correlation matrix, with the divisor N − 1."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from service.errors import Refusal
+from service.methods.arrays import Floats, column_signs
+from service.methods.centring import EPSILON, centre, column_deviations, ratio, refuse_constants
+
+# A Gram matrix gives an eigenvalue to ε·λ₁. Below this share of λ₁, that is too coarse.
+_LEAST_GRAM_SHARE = 1e-6
+
+
+@dataclass(frozen=True)
+class PrincipalComponents:
+    means: Floats
+    deviations: Floats
+    scales: Floats
+    """What the centred variables were divided by: their deviations, or ones."""
+    scree: Floats
+    """Every eigenvalue that stands out from rounding error: as many as the data's rank."""
+    eigenvectors: Floats
+    """Variable × component, for the components kept."""
+    scores: Floats
+    """Observation × component."""
+
+    @property
+    def eigenvalues(self) -> Floats:
+        return self.scree[: self.eigenvectors.shape[1]]
+
+    @property
+    def explained(self) -> Floats:
+        return self.eigenvalues / self.scree.sum()
+
+    @property
+    def loadings(self) -> Floats:
+        return self.eigenvectors * np.sqrt(self.eigenvalues)
+
+    @property
+    def correlations(self) -> Floats:
+        """Of each variable with each component; NaN for a constant variable."""
+        return ratio(self.loadings, (self.deviations / self.scales)[:, None])
+
+    @property
+    def observation_contributions(self) -> Floats:
+        return self.scores**2 / (self.eigenvalues * (len(self.scores) - 1))
+
+
+def principal_components(
+    rows: Floats,
+    *,
+    standardize: bool = False,
+    at_most: int | None = None,
+    rounding: Floats | None = None,
+    names: Sequence[str] | None = None,
+) -> PrincipalComponents:
+    """The leading components of observation × variable `rows`, and never more than their rank.
+
+    `rounding` is each variable's rounding error, where it is coarser than its size suggests.
+    """
+    centred, means = centre(rows)
+    deviations = column_deviations(centred)
+    rounding = EPSILON * np.abs(means) if rounding is None else rounding
+    scales = deviations if standardize else np.ones_like(deviations)
+    if standardize:
+        refuse_constants(deviations <= rounding, names, "Leave it out, or do not `standardize`.")
+        centred /= scales
+    spreads, vectors = _axes(centred)
+    blur = np.linalg.norm(vectors * (rounding / scales)[:, None], axis=0)
+    real = spreads > np.maximum(blur, spreads[0] * EPSILON * max(rows.shape))
+    vectors = vectors[:, real][:, :at_most]
+    vectors *= column_signs(vectors)
+    return PrincipalComponents(
+        means, deviations, scales, spreads[real] ** 2, vectors, centred @ vectors
+    )
+
+
+def check_rank(wanted: int | None, rank: int) -> None:
+    """Refuse more components than the data have, or data that have none."""
+    if not rank:
+        raise Refusal("constant_data", "The data do not vary, so they have no component.")
+    if wanted and wanted > rank:
+        raise Refusal(
+            "too_many_components",
+            f"The data span at most {rank} dimensions, so they cannot give {wanted} components. "
+            f"Ask for {rank} or fewer, or leave `components` out.",
+        )
+
+
+def _axes(centred: Floats) -> tuple[Floats, Floats]:
+    """The deviations along the principal axes, largest first, and the axes as columns."""
+    count, width = centred.shape
+    size, tall = min(count - 1, width), count > width
+    squares, vectors = np.linalg.eigh(centred.T @ centred if tall else centred @ centred.T)
+    squares, vectors = squares[::-1][:size], vectors[:, ::-1][:, :size]
+    if squares[-1] > _LEAST_GRAM_SHARE * squares[0]:
+        lengths = np.sqrt(squares)
+        axes = vectors if tall else centred.T @ (vectors / lengths)
+    else:
+        reduced = np.linalg.qr(centred, mode="r") if tall else centred
+        _, lengths, right = np.linalg.svd(reduced, full_matrices=False)
+        lengths, axes = lengths[:size], right[:size].T
+    return lengths / np.sqrt(count - 1), axes
