@@ -40,6 +40,7 @@ DESCRIPTION = """Fits factor models to series of curves, and tells a screening s
 pupillogram belongs to the class. It is a screening aid, not a diagnosis or a certified device."""
 
 _RESOURCES = (screenings, datasets, models, jobs, evaluations, analyses, subjects, keys, operations)
+_HANDLED = (Refusal, RequestValidationError, HTTPException, Exception)
 
 
 def create_routes() -> FastAPI:
@@ -52,7 +53,7 @@ def create_routes() -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         separate_input_output_schemas=False,
         redirect_slashes=False,
-        exception_handlers=dict.fromkeys((Refusal, RequestValidationError, HTTPException), _refuse),
+        exception_handlers=dict.fromkeys(_HANDLED, _answer_error),
         lifespan=_lifespan,
     )
     for resource in _RESOURCES:
@@ -70,13 +71,14 @@ def create_app() -> ASGIApp:
     return Gate(app, app.state.service, settings.max_body_mb)
 
 
-async def _refuse(_request: Request, error: Exception) -> Response:
+async def _answer_error(_request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return problems.from_http_error(error)
     if isinstance(error, RequestValidationError):
         error = problems.invalid(error.errors())
-    assert isinstance(error, Refusal)
-    return problems.from_refusal(error)
+    if isinstance(error, Refusal):
+        return problems.from_refusal(error)
+    raise error  # to the gate, past Starlette's plain-text 500
 
 
 @asynccontextmanager

@@ -94,14 +94,14 @@ def upgrade() -> None:
     op.create_table(
         "chunks",
         sa.Column("document_id", sa.Text(), nullable=False),
-        sa.Column("array", sa.Integer(), nullable=False),
+        sa.Column("part", sa.Integer(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("npy", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
             ["document_id"],
             ["documents.id"],
         ),
-        sa.PrimaryKeyConstraint("document_id", "array", "position"),
+        sa.PrimaryKeyConstraint("document_id", "part", "position"),
     )
     op.create_table(
         "datasets",

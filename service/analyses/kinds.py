@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from service.analyses import factor, lagged_pca, orbit, pca
 from service.analyses.kind import Kind
 
-_MODULES: tuple[Any, ...] = ()
+_MODULES = (pca, factor, lagged_pca, orbit)
 
 KINDS: dict[str, Kind[Any, Any]] = {module.KIND.name: module.KIND for module in _MODULES}

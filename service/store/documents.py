@@ -100,7 +100,7 @@ def load(database: Database, id: str, lazy: bool = False) -> Any:
         return stored if lazy else stored.read()
 
     with database.read() as connection:
-        query = select(chunks.c.npy).filter_by(document_id=id, array=_TREE)
+        query = select(chunks.c.npy).filter_by(document_id=id, part=_TREE)
         parts: list[bytes] = list(connection.scalars(query.order_by(chunks.c.position)))
     if not parts:
         raise _gone()
@@ -114,8 +114,8 @@ def release(connection: Connection, id: str) -> None:
 
 def purge(database: Database, id: str) -> None:
     with database.write() as connection:  # at once, so that no reader finds half a tree
-        connection.execute(delete(chunks).filter_by(document_id=id, array=_TREE))
-        query = select(chunks.c.array, chunks.c.position).filter_by(document_id=id)
+        connection.execute(delete(chunks).filter_by(document_id=id, part=_TREE))
+        query = select(chunks.c.part, chunks.c.position).filter_by(document_id=id)
         places = connection.execute(query).mappings().all()
     for place in places:
         database.let_others_write()
@@ -154,7 +154,7 @@ def _transactions(id: str, arrays: list[NDArray[Any]]) -> Iterator[list[tuple[ob
 
 
 def _read_chunk(connection: Connection, id: str, number: int, position: int) -> NDArray[Any]:
-    query = select(chunks.c.npy).filter_by(document_id=id, array=number, position=position)
+    query = select(chunks.c.npy).filter_by(document_id=id, part=number, position=position)
     npy: bytes | None = connection.scalar(query)
     if npy is None:
         raise _gone()

@@ -80,7 +80,7 @@ chunks = Table(
     "chunks",
     metadata,
     Column("document_id", Text, ForeignKey("documents.id"), primary_key=True),
-    Column("array", Integer, primary_key=True),
+    Column("part", Integer, primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("npy", LargeBinary, nullable=False),
 )
