@@ -6,6 +6,7 @@ import numpy as np
 
 from service.errors import Refusal
 from service.series.kernels import Floats
+from service.series.series_set import SeriesSet
 
 MOST_POINTS = 2_000
 NEARLY_ALL = 0.9
@@ -26,6 +27,18 @@ def typical_step(clocks: Floats) -> float:
     return float(forward[forward < 1.75 * median].mean())
 
 
+def recorded_clocks(cohort: SeriesSet) -> Floats:
+    """Each series' times from its onset, and NaN where it has ended or not yet begun."""
+    recorded = np.arange(cohort.values.shape[1]) < cohort.lengths[:, None]
+    known = recorded & ~np.isnan(cohort.values).all(axis=2)
+    begun = np.logical_or.accumulate(known, axis=1)
+    within = begun & np.logical_or.accumulate(known[:, ::-1], axis=1)[:, ::-1]
+    # Nulls at the ends of a few series are gaps; at the ends of many, they pad a ragged table.
+    if within.any() and (within != recorded).any(axis=1).mean() > 0.25:
+        recorded = within
+    return np.where(recorded, cohort.clock - cohort.onsets[:, None], np.nan)
+
+
 def choose_grid(clocks: Floats, step: float) -> Floats:
     """The clock that the series share, or else a regular one, over the span nearly all cover."""
     clocks = clocks[np.isfinite(clocks).sum(axis=1) >= 2]
@@ -35,7 +48,7 @@ def choose_grid(clocks: Floats, step: float) -> Floats:
     rounding = 1e-4 * step
     grid = _shared_clock(clocks, rounding)
     if grid is None:
-        grid = regular_grid(start, end, step)
+        grid = regular_grid(start, end, step) if start < end else np.empty(0)
     grid = grid[(grid >= start - rounding) & (grid <= end + rounding)]
     if len(grid) < 2:
         raise Refusal(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from service.series.faults import Fault
-from service.series.kernels import Floats, Ints, kernel, subkernel
+from service.series.kernels import Bools, Floats, Ints, kernel, subkernel
 
 MOST_LOST = 0.25
 LONGEST_GAP = 0.05  # of the grid's span; two samples in a row may always be missing
@@ -64,7 +64,7 @@ def _drop_nulls(
     times: Floats,
     kept: Floats,
     counts: Ints,
-    found: np.ndarray,
+    found: Bools,
     bridged: Floats,
 ) -> None:
     width = values.shape[2]

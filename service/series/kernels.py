@@ -8,8 +8,9 @@ NUMBA_BOUNDSCHECK=1 is set.
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
+from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -28,12 +29,12 @@ _OPTIONS: dict[str, Any] = {
 
 def kernel(function: _Function) -> _Function:
     """A loop that Python calls. Pass it `plain` arrays, or it is compiled again for each kind."""
-    return cast(_Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    return cast(_Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
 
 
 def subkernel(function: _Function) -> _Function:
-    """A part of a kernel. Python cannot call it, which halves the time to compile it."""
-    return cast(_Function, numba.extending.register_jitable(**_OPTIONS)(function))
+    """A part of a kernel. It needs no entry point for Python, so it compiles faster."""
+    return register_jitable(**_OPTIONS)(function)
 
 
 def plain(array: NDArray[Any], dtype: type = np.float64) -> NDArray[Any]:

@@ -7,15 +7,16 @@ from typing import get_args
 import numpy as np
 
 from service.errors import Refusal
-from service.series.grid import choose_grid, thinned, typical_step
+from service.series.grid import choose_grid, recorded_clocks, thinned, typical_step
 from service.series.interpolation import prepare_generic
 from service.series.kernels import Floats, Ints, plain
-from service.series.limits import MAX_MAGNITUDE
+from service.series.limits import MAX_MAGNITUDE, check_size
 from service.series.pupil.pipeline import Pipeline
 from service.series.pupil.planning import PupilPlan, check_pupil_grid, plan_pupil
 from service.series.series_set import SeriesSet, Signal
 
 BLOCK_SAMPLES = 80_000  # worked on at a time, so that the steps find them in the CPU's cache
+SHORTEST_ROW = 150  # a short recording still takes as many cells as the model has
 PLANNING_SERIES = 2_000
 
 
@@ -63,29 +64,30 @@ class Preparation:
     def apply(self, series: SeriesSet) -> Prepared:
         """Prepare each series by itself. One that cannot be judged gets faults, not an error."""
         count, length, width = series.values.shape
-        values, clock = plain(series.values), plain(series.clock)
-        lengths, onsets = plain(series.lengths, np.int64), plain(series.onsets)
-        pipeline = self._pipeline
-
-        def prepare(rows: slice) -> tuple[np.ndarray, ...]:
-            block = values[rows], clock[rows] if len(clock) > 1 else clock, lengths[rows]
-            if pipeline is None:
-                curves, faults, bridged = prepare_generic(*block, onsets[rows], plain(self.times))
-                nothing = np.empty((len(curves), 0))
-                return curves, faults, nothing, nothing, bridged
-            valid = None if series.valid is None else series.valid[rows]
-            return pipeline.run(*block, onsets[rows], valid)
-
-        size = max(BLOCK_SAMPLES // (max(length, len(self.times)) * max(width, 1)), 1)
+        check_size(count, len(self.times), width)
+        size = BLOCK_SAMPLES // (max(length, len(self.times), SHORTEST_ROW) * max(width, 1)) or 1
         if count <= size:
-            return _by_series(count, width, *prepare(slice(None)))
+            return _by_series(count, width, *self._traces(series, slice(None)))
         whole: list[np.ndarray] = []
         for first in range(0, count, size):
-            parts = prepare(slice(first, first + size))
+            parts = self._traces(series, slice(first, first + size))
             whole = whole or [np.empty((count * width, *p.shape[1:]), p.dtype) for p in parts]
             for array, part in zip(whole, parts, strict=True):
                 array[first * width : (first + size) * width] = part
         return _by_series(count, width, *whole)
+
+    def _traces(self, series: SeriesSet, rows: slice) -> tuple[np.ndarray, ...]:
+        """The fields of `Prepared`, with a row for each variable of each series in `rows`."""
+        values, clock = plain(series.values[rows]), series.clock
+        clock = plain(clock[rows] if len(clock) > 1 else clock)
+        # The kernels check no bounds.
+        lengths = np.minimum(series.lengths[rows], min(values.shape[1], clock.shape[1]))
+        block = values, clock, plain(lengths, np.int64), plain(series.onsets[rows])
+        if self._pipeline is not None:
+            return self._pipeline.run(*block, None if series.valid is None else series.valid[rows])
+        curves, faults, bridged = prepare_generic(*block, plain(self.times))
+        nothing = np.empty((len(curves), 0))
+        return curves, faults, nothing, nothing, bridged
 
     @cached_property
     def _pipeline(self) -> Pipeline | None:
@@ -106,8 +108,7 @@ def plan_preparation(cohort: SeriesSet, signal: Signal, smooth: bool = True) -> 
         # At random, since a stride could fall in step with the order of the series.
         rows = np.random.default_rng(0).choice(len(cohort), PLANNING_SERIES, replace=False)
         cohort = cohort.take(rows)
-    recorded = np.arange(cohort.values.shape[1]) < cohort.lengths[:, None]
-    clocks = np.where(recorded, cohort.clock - cohort.onsets[:, None], np.nan)
+    clocks = recorded_clocks(cohort)
     step = typical_step(clocks)
     if signal == "generic":
         return Preparation(signal, smooth, thinned(choose_grid(clocks, step)))

@@ -125,11 +125,14 @@ def _drop_dips(
         walls += _is_wall(t[i], later_t[i], later_v[i] - v[i], millimetre, margin, reflex_end)
     if not walls:
         return count, longest
+    resume = 0
     for i in range(count - lag):
-        if _is_wall(t[i], later_t[i], later_v[i] - v[i], millimetre, margin, reflex_end):
+        change = later_v[i] - v[i]
+        if i >= resume and _is_wall(t[i], later_t[i], change, millimetre, margin, reflex_end):
             before, after = _dip_at(t, v, count, i, lag, LONE_WALL * millimetre + margin)
             if after > before + 1:
                 longest = max(longest, _blank(t, v, count, before, after, scale, span))
+            resume = i + lag
     return _close_up(t, v, count), longest
 
 
@@ -148,11 +151,11 @@ def _dip_at(
 ) -> tuple[int, int]:
     """The samples just outside the dip (or bump) that has a wall from `wall` to `wall + lag`."""
     sign = 1.0 if v[wall + lag] > v[wall] else -1.0
-    while wall + lag + 1 < count and sign * (v[wall + lag + 1] - v[wall + 1]) > sign * (
-        v[wall + lag] - v[wall]
-    ):
-        wall += 1
     height = sign * (v[wall + lag] - v[wall])
+    for i in range(wall + 1, count - lag):
+        if not sign * (v[i + lag] - v[i]) > height:
+            break
+        wall, height = i, sign * (v[i + lag] - v[i])
     first = last = wall
     while first > 0 and t[wall] - t[first] < WALLS_APART:
         first -= 1

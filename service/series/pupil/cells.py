@@ -7,6 +7,7 @@ most of a fast device's samples and keep all their noise.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from service.series.kernels import Floats, Ints, kernel, subkernel
 from service.series.pupil.gaps import LONGEST_BRIDGE
@@ -18,6 +19,8 @@ FLANK = 0.2  # seconds on each side of a gap that set the bridge's level and slo
 SHORT_GAP = 0.09  # a straight line between the two samples serves up to here
 USUAL_BEND = 0.3  # mm/s by which a flank's true slope differs from the bridge's mean slope
 ROUNDING = 1e-4  # of a cell
+
+Scratch = tuple[Floats, NDArray[np.uint32], Floats]
 
 
 class Lattice(NamedTuple):
@@ -44,11 +47,13 @@ class Lattice(NamedTuple):
 
 def fill_cells(traces: Traces, lattice: Lattice, noises: Floats) -> tuple[Floats, Ints]:
     """The cells of each trace, and the first and the stop of those that it fills."""
-    rows, length = traces.times.shape
-    size = min(lattice.size, max(lattice.stop, _cells_reached(*traces[::2], *lattice[:2])))
-    cells, spans = np.empty((rows, size)), np.zeros((rows, 2), np.int64)
-    scratch = np.empty(length), np.empty(size + 2, np.uint32), np.empty(size + 1)
-    _fill(*traces[:3], noises, *lattice[:2], *lattice[3:], LONGEST_BRIDGE, *scratch, cells, spans)
+    times, values, counts, _ = traces
+    origin, width, size, first, stop = lattice
+    size = min(size, max(stop, _cells_reached(times, counts, origin, width)))
+    cells, spans = np.empty((len(counts), size)), np.zeros((len(counts), 2), np.int64)
+    scratch = np.empty(times.shape[1]), np.empty(size + 2, np.uint32), np.empty(size + 1)
+    layout = origin, width, first, stop
+    _fill(times, values, counts, noises, layout, LONGEST_BRIDGE, scratch, cells, spans)
     return cells, spans
 
 
@@ -67,17 +72,13 @@ def _fill(
     values: Floats,
     counts: Ints,
     noises: Floats,
-    origin: float,
-    width: float,
-    model_first: int,
-    model_stop: int,
+    layout: tuple[float, float, int, int],
     longest_bridge: float,
-    areas: Floats,
-    owners: np.ndarray,
-    totals: Floats,
+    scratch: Scratch,
     cells: Floats,
     spans: Ints,
 ) -> None:
+    origin, width, model_first, model_stop = layout
     size = cells.shape[1]
     start, end = origin + model_first * width, origin + model_stop * width
     for row in range(len(counts)):
@@ -87,19 +88,12 @@ def _fill(
         t, v, out = times[row, low:high], values[row, low:high], cells[row]
         first = int(np.ceil(max((t[0] - origin) / width - ROUNDING, 0.0)))
         stop = int(min((t[-1] - origin) / width + ROUNDING, size))
-        _average(t, v, origin + first * width, width, areas, owners, totals, out[first:stop])
+        _average(t, v, origin + first * width, width, scratch, out[first:stop])
         for i in range(len(t) - 1 if gaps else 0):
             if t[i + 1] - t[i] > SHORT_GAP:
                 _bridge(t, v, i, noises[row], origin, width, out)
-        # The little that a station's clock falls short of the model's times.
-        for i, inwards, left, right in (
-            (0, 1, model_first, first),
-            (len(t) - 1, -1, stop, model_stop),
-        ):
-            if left < right:
-                centre, level, slope, _ = _flank(t, v, i, inwards)
-                for j in range(left, right):
-                    out[j] = level + slope * (origin + (j + 0.5) * width - centre)
+        _extend(t, v, 0, 1, origin + model_first * width, width, out[model_first:first])
+        _extend(t, v, len(t) - 1, -1, origin + stop * width, width, out[stop:model_stop])
         spans[row, 0], spans[row, 1] = min(first, model_first), max(stop, model_stop)
 
 
@@ -122,19 +116,13 @@ def _unbroken(
 
 @subkernel
 def _average(
-    t: Floats,
-    v: Floats,
-    start: float,
-    width: float,
-    areas: Floats,
-    owners: np.ndarray,
-    totals: Floats,
-    out: Floats,
+    t: Floats, v: Floats, start: float, width: float, scratch: Scratch, out: Floats
 ) -> None:
     """The mean, over each cell, of the straight lines between the samples.
 
     Each edge's sample is found by arithmetic: with jitter, a search would guess wrong every time.
     """
+    areas, owners, totals = scratch  # the areas are doubled, and halved at the end
     edges, rate = len(out) + 1, 1 / width
     for j in range(edges + 1):
         owners[j] = 0
@@ -148,8 +136,8 @@ def _average(
         owner = max(owner, owners[j])
         following = owner + np.uint32(1)
         past = start + j * width - t[owner]
-        slope = (v[following] - v[owner]) / (t[following] - t[owner])
-        totals[j] = areas[owner] + past * (2 * v[owner] + slope * past)
+        share = min(max(past / (t[following] - t[owner]), 0.0), 1.0)
+        totals[j] = areas[owner] + past * (2 * v[owner] + share * (v[following] - v[owner]))
     for j in range(len(out)):
         out[j] = (totals[j + 1] - totals[j]) * (rate / 2)
 
@@ -159,8 +147,8 @@ def _bridge(
     t: Floats, v: Floats, before: int, noise: float, origin: float, width: float, out: Floats
 ) -> None:
     """Span a gap by the cubic that meets both flanks, as straight as their noise makes wise."""
-    t0, v0, slope0, spread0 = _flank(t, v, before, np.int64(-1))
-    t1, v1, slope1, spread1 = _flank(t, v, before + 1, np.int64(1))
+    t0, v0, slope0, spread0 = _flank(t, v, before, -1)
+    t1, v1, slope1, spread1 = _flank(t, v, before + 1, 1)
     chord = (v1 - v0) / (t1 - t0)
     doubt = (noise / USUAL_BEND) ** 2 + 1e-12
     bend0 = (slope0 - chord) * spread0 / (spread0 + doubt)
@@ -171,6 +159,17 @@ def _bridge(
         past = origin + (j + 0.5) * width - t0
         share = past / (t1 - t0)
         out[j] = v0 + past * (chord + (1 - share) * (bend0 * (1 - share) - bend1 * share))
+
+
+@subkernel
+def _extend(
+    t: Floats, v: Floats, edge: int, inwards: int, start: float, width: float, out: Floats
+) -> None:
+    """Fill the little by which a station's clock may fall short of the model's times."""
+    if len(out):
+        centre, level, slope, _ = _flank(t, v, edge, inwards)
+        for j in range(len(out)):
+            out[j] = level + slope * (start + (j + 0.5) * width - centre)
 
 
 @subkernel

@@ -3,30 +3,31 @@
 import numpy as np
 
 from service.series.faults import Fault
+from service.series.interpolation import MOST_LOST
 from service.series.kernels import Floats, Ints, kernel
 from service.series.pupil.blinks import LONGEST_PADDING, SHORTEST_BLINK
 from service.series.pupil.traces import DROPPED_ROW, Traces
 
 LONGEST_BLINK = 0.25  # from the first lost sample to the last, before padding
-LONGEST_BRIDGE = LONGEST_BLINK + 2 * LONGEST_PADDING
+LONGEST_BRIDGE = LONGEST_BLINK + 2 * LONGEST_PADDING  # between the samples that are left
 EDGE_SLACK = 0.075  # a station's clock may start or end this far inside the model's times
 JITTER = 0.015
+MOST_HIDDEN = 0.4  # of the constriction, lost in pieces that are each too short for a blink
 LOUDEST_NOISE = 0.3  # mm
 
-_LOST, _BRIDGE, _HOLE, _LOST_EARLY, _EDGE, _BLINK, _NOISE = range(7)
-_LIMITS, _FAULTS = map(
-    np.array,
-    zip(
-        (0.25, Fault.TOO_MUCH_LOST),
-        (LONGEST_BRIDGE, Fault.LONG_GAP),
-        (SHORTEST_BLINK, Fault.BLINK_OVER_CONSTRICTION),
-        (0.4, Fault.BLINK_OVER_CONSTRICTION),
-        (EDGE_SLACK, Fault.GAP_AT_EDGE),
-        (LONGEST_BLINK + JITTER, Fault.LONG_GAP),
-        (LOUDEST_NOISE, Fault.TOO_NOISY),
-        strict=True,
-    ),
-)
+# What is measured of each trace: its limit, and the fault that lies beyond.
+_LOST, _BRIDGE, _BLINK, _HOLE, _HIDDEN, _EDGE, _NOISE = range(7)
+_RULES = {
+    _LOST: (MOST_LOST, Fault.TOO_MUCH_LOST),
+    _BRIDGE: (LONGEST_BRIDGE, Fault.LONG_GAP),
+    _BLINK: (LONGEST_BLINK + JITTER, Fault.LONG_GAP),
+    _HOLE: (SHORTEST_BLINK, Fault.BLINK_OVER_CONSTRICTION),
+    _HIDDEN: (MOST_HIDDEN, Fault.BLINK_OVER_CONSTRICTION),
+    _EDGE: (EDGE_SLACK, Fault.GAP_AT_EDGE),
+    _NOISE: (LOUDEST_NOISE, Fault.TOO_NOISY),
+}
+_LIMITS = np.array([limit for limit, _ in _RULES.values()])
+_FAULTS = np.array([fault for _, fault in _RULES.values()])
 
 
 def judge_losses(
@@ -73,10 +74,11 @@ def _measure(
             first, last = max(t[i] + step / 2, start), min(t[i + 1] - step / 2, end)
             if t[i + 1] - t[i] > dropped_row * step and last > first:
                 lost += last - first
-                found[_BRIDGE] = max(found[_BRIDGE], t[i + 1] - t[i] - step)
+                if t[i] < end - EDGE_SLACK and t[i + 1] > start + EDGE_SLACK:
+                    found[_BRIDGE] = max(found[_BRIDGE], t[i + 1] - t[i])
                 hole = max(min(last, constriction_end) - max(first, 0.0), 0.0)
                 found[_HOLE] = max(found[_HOLE], hole)
-                found[_LOST_EARLY] += hole / constriction_end
+                found[_HIDDEN] += hole / constriction_end
         found[_LOST] = min(lost / (end - start), 1.0)
 
 

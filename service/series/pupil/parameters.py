@@ -30,6 +30,7 @@ FEATURES: tuple[str, ...] = (
 BASELINE_SECONDS, SHORTEST_BASELINE = 0.2, 0.1
 LATE_MINIMUM = 1.5  # seconds after the cohort's constriction, up to which the minimum is sought
 LEAST_RESPONSE = 0.1  # mm; a smaller fall is the pupil's unrest, and has no latency or speed
+SHOULDER = 0.9  # of the peak acceleration
 DILATION_SECONDS, SHORTEST_DILATION = 1.0, 0.5
 RECOVERY_FROM, RECOVERY_TO = 0.5, 1.5  # seconds after the cohort's constriction
 
@@ -89,10 +90,13 @@ def _parameters(
         turn = float(lowest)
         if lowest + 1 < stop:
             turn += _vertex(level[lowest - 1], minimum, level[lowest + 1])
-        onset, fastest = _onset_and_speed(sharp[row], flash, lowest)
+        quarter, most = _quartile_places(level, flash, lowest, baseline)
+        onset = _onset(
+            sharp[row], max(int(2 * quarter - most) - 2, flash + 1), min(int(quarter) + 1, lowest)
+        )
         out[3] = origin + (onset + 0.5) * width
-        out[4] = amplitude / ((turn - onset) * width)
-        out[5] = fastest / width
+        out[4] = amplitude / (max(turn - onset, 1.0) * width)
+        out[5] = _steepest_fall(sharp[row], int(onset), lowest) / width
         later = min(lowest + int(DILATION_SECONDS / width + 0.5), stop - 1)
         if (later - lowest) * width >= SHORTEST_DILATION:
             out[6] = (level[later] - minimum) / ((later - turn) * width)
@@ -118,17 +122,13 @@ def _features(
         baseline, flash, lowest = _landmarks(cells[row], level, first, stop, timing)
         size = max(baseline - closed, least)
         amplitude = max(baseline - level[lowest], 0.0)
-        # Walking back from the minimum, so that unrest before the response is not taken for it.
-        late = _crossing(level, lowest, flash - 1, baseline - 0.25 * amplitude)
-        quarter = float(flash) if np.isnan(late) else late
-        late = _crossing(level, lowest, flash - 1, baseline - 0.75 * amplitude)
-        three_quarters = float(flash) if np.isnan(late) else late
+        quarter, most = _quartile_places(level, flash, lowest, baseline)
         start = min(int((constriction_end + RECOVERY_FROM - origin) / width), stop - 1)
         end = min(int((constriction_end + RECOVERY_TO - origin) / width), stop)
         out[0] = np.log(size / millimetre)
         out[1] = np.log((amplitude + least) / size)
         out[2] = origin + (quarter + 0.5) * width
-        out[3] = np.log((three_quarters - quarter + 1) * width)
+        out[3] = np.log((most - quarter + 1) * width)
         out[4] = (_mean(level, start, end) - level[lowest]) / (amplitude + least)
 
 
@@ -149,19 +149,42 @@ def _landmarks(
 
 
 @subkernel
-def _onset_and_speed(v: Floats, flash: int, lowest: int) -> tuple[float, float]:
-    """The place of the peak acceleration before the fastest fall, and that fall in a cell."""
-    steepest, fastest = flash + 1, -np.inf
-    for j in range(flash + 1, lowest):
-        if v[j] - v[j + 1] > fastest:
-            steepest, fastest = j, v[j] - v[j + 1]
-    onset, sharpest = flash + 1, np.inf
-    for j in range(flash + 1, steepest + 1):
+def _quartile_places(
+    level: Floats, flash: int, lowest: int, baseline: float
+) -> tuple[float, float]:
+    """Where a quarter and three quarters of the constriction are done.
+
+    Found by walking back from the minimum, so that earlier unrest is not taken for the response.
+    """
+    amplitude = max(baseline - level[lowest], 0.0)
+    quarter = _crossing(level, lowest, flash - 1, baseline - 0.25 * amplitude)
+    most = _crossing(level, lowest, flash - 1, baseline - 0.75 * amplitude)
+    return np.fmax(quarter, float(flash)), np.fmax(most, float(flash))
+
+
+@subkernel
+def _onset(v: Floats, first: int, stop: int) -> float:
+    """The place of the peak acceleration of the constriction, between two cells."""
+    onset, sharpest = first, 0.0
+    for j in range(first, stop):
         if _bend(v, j) < sharpest:
             onset, sharpest = j, _bend(v, j)
-    if onset == flash + 1 or onset + 1 >= lowest:
-        return float(onset), fastest
-    return onset + _vertex(_bend(v, onset - 1), sharpest, _bend(v, onset + 1)), fastest
+    # Smoothing turns a sudden start into a peak that lags it, so take the peak's near shoulder.
+    shoulder = SHOULDER * sharpest
+    while onset > first and _bend(v, onset - 1) <= shoulder:
+        onset -= 1
+    if onset == first:
+        return float(onset)
+    here, before = _bend(v, onset), _bend(v, onset - 1)
+    return onset - (here - shoulder) / (here - before)
+
+
+@subkernel
+def _steepest_fall(v: Floats, first: int, stop: int) -> float:
+    steepest = 0.0
+    for j in range(first, stop):
+        steepest = max(steepest, v[j] - v[j + 1])
+    return steepest
 
 
 @subkernel

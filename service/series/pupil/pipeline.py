@@ -46,7 +46,7 @@ class Pipeline:
             values, clock, lengths, onsets, unit, self.needed, self.longest_step
         )
         noises, blinks = remove_blinks(
-            traces, millimetre, constriction_end + LATE_REFLEX, self.span, despike=self.smooth
+            traces, millimetre, constriction_end + LATE_REFLEX, self.needed, despike=self.smooth
         )
         losses, bridged = judge_losses(traces, self.span, constriction_end, noises, blinks)
         faults = np.where(unreadable, unreadable, losses)

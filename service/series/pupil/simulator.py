@@ -10,9 +10,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from service.series.kernels import Bools, Floats, Ints
 from service.series.series_set import SeriesSet
 
-Floats = NDArray[np.float64]
 Response = Literal["healthy", "slow", "weak", "pinpoint"]
 
 START, END = -0.2, 2.88  # 155 samples at 50 Hz
@@ -63,7 +63,7 @@ class Reflexes:
     def __len__(self) -> int:
         return len(self.baseline)
 
-    def take(self, rows: NDArray[np.int64]) -> "Reflexes":
+    def take(self, rows: Ints) -> "Reflexes":
         return Reflexes(**{field.name: getattr(self, field.name)[rows] for field in fields(self)})
 
     def diameters(self, times: Floats) -> Floats:
@@ -234,6 +234,6 @@ def _log_normal(rng: np.random.Generator, spread: float, count: int) -> Floats:
     return np.exp(spread * draws)
 
 
-def _some_rows(rng: np.random.Generator, count: int, share: float) -> NDArray[np.bool_]:
+def _some_rows(rng: np.random.Generator, count: int, share: float) -> Bools:
     """A column that marks `share` of the rows, at random."""
     return (rng.permutation(count) < round(share * count))[:, None]

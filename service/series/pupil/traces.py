@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from service.series.faults import Fault
-from service.series.kernels import Bools, Floats, Ints, kernel, subkernel
+from service.series.kernels import Bools, Floats, Ints, kernel, plain, subkernel
 from service.series.pupil.units import Unit
 
 NOT_SECONDS = 0.4  # a longer step is in milliseconds, or counts samples
@@ -54,7 +54,7 @@ def read_traces(
     outcomes = np.zeros(rows, np.int64)
     bounds = (unit.least, unit.greatest, unit.least_mean, unit.greatest_minimum)
     limits = tuple(map(float, (*needed, longest_step, *bounds)))
-    by_variable = np.ascontiguousarray(values.transpose(0, 2, 1))
+    by_variable = plain(values.transpose(0, 2, 1))
     _read(by_variable, clock, lengths, onsets, limits, *traces, outcomes)
     return traces, _FAULTS[outcomes]
 

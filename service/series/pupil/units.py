@@ -11,7 +11,7 @@ from service.series.series_set import Signal
 
 USUAL_MM = 6.0  # a dark-adapted pupil
 USUAL_AMPLITUDE_MM = 1.6
-BOUNDLESS = 1e6 * MAX_MAGNITUDE
+FINEST, BOUNDLESS = 1 / MAX_MAGNITUDE, 1e6 * MAX_MAGNITUDE
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Unit:
 
     def __post_init__(self) -> None:
         finite = all(abs(number) <= BOUNDLESS for number in astuple(self))
-        if not (finite and self.millimetre > 0 and self.least < self.greatest):
+        if not (finite and self.millimetre >= FINEST and self.least < self.greatest):
             raise Refusal(
                 "invalid_model",
                 "The model's unit needs finite numbers, a positive `millimetre`, and `least` below "
@@ -73,7 +73,7 @@ def choose_unit(values: Floats, signal: Signal) -> Unit:
 
 
 def _arbitrary_unit(low: float, middle: float, high: float) -> Unit:
-    millimetre = max((high - low) / USUAL_AMPLITUDE_MM, abs(high) / USUAL_MM) or 1.0
+    millimetre = max((high - low) / USUAL_AMPLITUDE_MM, abs(high) / USUAL_MM, FINEST)
     if low > 0.05 * high > 0:
         # A size. As an area, a pinpoint pupil is a fortieth of a usual one.
         return Unit(millimetre, 0.0, middle / 100, middle * 10, middle / 60, middle * 10)
