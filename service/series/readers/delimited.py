@@ -17,7 +17,7 @@ from service.series.readers.numbers import Notation, is_number
 from service.series.readers.table import MAX_COLUMNS, Table, check_table_size
 from service.series.readers.top import Top, read_top
 
-_DELIMITERS = ";\t,| "
+_DELIMITERS = ";\t,|"
 _PLAIN_NUMBER = re.compile(r"(-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?)?")
 _BATCH_CELLS = 1_000_000
 
@@ -142,10 +142,12 @@ def _delimiter(text: bytes, layout: Layout) -> str:
         rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         return sum(is_number(cell.strip()) for row in rows if len(row) > 1 for cell in row)
 
-    best = max(_DELIMITERS, key=numbers)
+    # Spaces also stand in names and dates, so they part cells only where nothing else does.
+    parted = sum(any(mark in line for mark in _DELIMITERS) for line in lines) > len(lines) / 2
+    best = max(_DELIMITERS if parted else _DELIMITERS + " ", key=numbers)
     if layout.decimal == "," == best and all(map(is_number, filter(None, lines[1:]))):
         return ";"  # one column of decimal commas
-    return best if numbers(best) else ","
+    return best if numbers(best) else max(",;\t", key="".join(lines).count)
 
 
 def _records(text: bytes, delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -172,5 +174,5 @@ def _records(text: bytes, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _frame(rows: list[list[str]], width: int) -> pl.DataFrame:
-    padded = [row + [""] * (width - len(row)) for row in rows]
+    padded = [[cell or None for cell in row] + [None] * (width - len(row)) for row in rows]
     return pl.DataFrame(padded, {str(c): pl.String for c in range(width)}, orient="row")

@@ -16,12 +16,21 @@ from service.series.readers.plan import make_plan
 from service.series.readers.pupil_labs import is_pupil_labs, read_pupil_labs
 from service.series.readers.reading import Reading
 from service.series.readers.table import Table
+from service.series.readers.turning import is_turned, turn
 from service.series.readers.wide import read_wide
 from service.series.readers.wording import quoted
 from service.series.readers.workbook import read_workbook
 from service.series.series_set import TEXT_FIELDS, SeriesSet, Signal
 
 _LAYOUTS = {"wide": read_wide, "long": read_long, "columns": read_columns}
+_FOR_PUPIL_LABS = ("flash_times", "min_confidence")
+_FOR_NAMES = ("series_column", "subject_column", "label_column")
+_FOR_TABLES = ("time_column", "value_columns", "time_unit")
+_NO_USE_FOR = {
+    "npy": _FOR_PUPIL_LABS + _FOR_TABLES + _FOR_NAMES,
+    "neuroptics": _FOR_PUPIL_LABS + _FOR_TABLES,
+    "pupil_labs": ("times", "rate", "time_unit", *_FOR_NAMES),
+}
 _NOT_READ = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook",
     b"\x1f\x8b": "packed with gzip",
@@ -43,13 +52,9 @@ def read_file(
         reading = read_npy(content, layout)
     else:
         reading = _read_series(_read_table(content, filename, layout), layout, signal)
+    _check_fields_apply(layout, reading.format)
     if reading.format == "pupil_labs":
-        return reading
-    if layout.flash_times:
-        raise Refusal(
-            "conflicting_fields",
-            "`flash_times` cuts a Pupil Labs export, and this is none. Give the flash in `onset`.",
-        )
+        return reading  # its onsets are the flashes that it was cut at
     return replace(reading, series=_with_stated_times(reading.series, layout))
 
 
@@ -72,13 +77,29 @@ def _read_table(content: bytes, filename: str, layout: Layout) -> Table:
 
 
 def _read_series(table: Table, layout: Layout, signal: Signal | None) -> Reading:
-    if not layout.layout and is_neuroptics(table):
-        return read_neuroptics(table)
-    if not layout.layout and is_pupil_labs(table):
+    if layout.layout in (None, "wide") and is_neuroptics(table):
+        return read_neuroptics(table, layout)
+    if layout.layout in (None, "long") and not layout.time_column and is_pupil_labs(table):
         return read_pupil_labs(table, layout, signal)
-    plan = make_plan(table, layout, pupil=signal not in (None, "generic"))
+    pupil = signal not in (None, "generic")
+    if is_turned(table, layout, pupil):
+        table, layout = turn(table), layout.model_copy(update={"layout": "wide", "header": True})
+    plan = make_plan(table, layout, pupil)
     series = _LAYOUTS[plan.shape](table, plan, layout)
-    return Reading(series, table.format, plan.shape, notes=table.notes)
+    return Reading(
+        series, table.format, "columns" if table.turned else plan.shape, notes=table.notes
+    )
+
+
+def _check_fields_apply(layout: Layout, format: str) -> None:
+    """Refuse a field that would change the numbers, where this format has no use for it."""
+    for field in _NO_USE_FOR.get(format, _FOR_PUPIL_LABS):
+        if getattr(layout, field) is not None:
+            raise Refusal(
+                "conflicting_fields",
+                f"`{field}` does not apply to this file, which was read as {format}. Leave it out."
+                + " Give the flash's time in `onset`." * (field == "flash_times"),
+            )
 
 
 def _with_stated_times(series: SeriesSet, layout: Layout) -> SeriesSet:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from service.series.limits import MAX_TEXT, check_size
 from service.series.readers.heads import TEXT_ROLES
 from service.series.readers.plan import Plan
-from service.series.readers.samples import TEXT_FIELD_OF
+from service.series.readers.roles import TEXT_FIELD_OF
 from service.series.readers.table import Table
 from service.series.readers.wording import listed
 

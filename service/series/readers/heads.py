@@ -18,9 +18,9 @@ _NAMES = {
     "label": "label class group condition klasse gruppe classe groupe метка класс группа",
     "eye": "eye auge глаз",
     "recorded_at": "recorded_at",
-    "time": "time t times seconds sec ms milliseconds timestamp time_stamp datetime date_time date "
-    "year month quarter week day period frame step zeit datum jahr temps année tiempo fecha año "
-    "время дата год",
+    "time": "time times seconds milliseconds timestamp time_stamp datetime date_time date year "
+    "month quarter zeit datum jahr temps année tiempo fecha año время дата год "
+    "t sec ms week day period frame step",
     "onset": "onset flash flash_time flash_onset stimulus_onset",
     "valid": "valid is_valid",
 }
@@ -43,12 +43,13 @@ def bare(head: str) -> str:
 
 
 def role_of(head: str) -> str | None:
-    return _ROLE_OF.get(bare(head)) if head[-1:] and not head[-1].isdigit() else None
+    # The heads of a wide table are many, and end in a digit.
+    return None if head[-1:].isdigit() else _ROLE_OF.get(bare(head))
 
 
 def unit_of(head: str) -> str | None:
     unit = _UNIT.search("_" + key(head))
-    return unit and ("ms" if unit[1] else "s")
+    return None if unit is None else "ms" if unit[1] else "s"
 
 
 def find(heads: Sequence[str], name: str, field: str) -> int:

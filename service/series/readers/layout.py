@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from service.errors import Refusal
 from service.series.limits import MAX_TEXT
@@ -48,7 +48,7 @@ class Layout(BaseModel):
     date_order: Literal["dmy", "mdy"] | None = None
     """Whether 01/02/2024 has the day first (`dmy`) or the month (`mdy`)."""
     sheet: Name | None = None
-    """A workbook's sheet, by name or by place from 1. Left out, the first with data."""
+    """A workbook's sheet, by name or by place from 1. Left out, the first with numbers."""
     time_unit: Literal["s", "ms"] | None = None
     """The unit of the file's times and onsets. Milliseconds are turned into seconds."""
     times: list[float] | None = None
@@ -87,7 +87,7 @@ class Layout(BaseModel):
 
     @field_validator("delimiter", "decimal")
     @classmethod
-    def _as_character(cls, value: str | None, info: Any) -> str | None:
+    def _as_character(cls, value: str | None, info: ValidationInfo) -> str | None:
         words = {"comma": ",", "semicolon": ";", "point": ".", "space": " ", "tab": "\t"}
         allowed = ".," if info.field_name == "decimal" else ",;\t |:^~"
         if value is None:

@@ -4,30 +4,33 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from service.errors import Refusal
-from service.series.limits import check_size
-from service.series.readers import samples
+from service.series.limits import MAX_TEXT, check_size
+from service.series.readers import roles
+from service.series.readers.checks import check_no_sample_is_skipped
 from service.series.readers.grouping import group_rows
 from service.series.readers.layout import Layout
+from service.series.readers.ordering import order_rows
 from service.series.readers.plan import Plan
 from service.series.readers.table import Table
 from service.series.readers.times import holds_dates
-from service.series.series_set import SeriesSet
+from service.series.readers.wording import quoted
+from service.series.series_set import SOLE_VARIABLE, SeriesSet
 
 
 def read_long(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
     _check_rows_are_whole(table, plan)
-    groups = group_rows(table, plan, samples.read_onsets(table, plan, layout))
+    check_no_sample_is_skipped(table)
+    groups = group_rows(table, plan, roles.read_onsets(table, plan, layout))
     lengths = groups.lengths
     if plan.shape == "columns":
         check_size(len(lengths) * len(plan.values), int(lengths.max()), 1)
     else:
         check_size(len(lengths), int(lengths.max()), len(plan.values))
-    clock = samples.read_times(table, plan, layout)
-    order = samples.order_rows(table, plan, clock, groups.owners, lengths)
+    clock = roles.read_times(table, plan, layout)
+    order = order_rows(table, plan, groups, clock)
 
     def padded(cells: NDArray[Any], blank: float) -> NDArray[Any]:
         cells = cells if order is None else cells[order]
@@ -42,7 +45,7 @@ def read_long(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
     if times is not None and plan.pupil and holds_dates(table, plan.roles["time"]):
         times = (times - times[:, :1]).round(6)
         table.notes.append("Each curve's times count from its first sample.")
-    valid = samples.read_valid(table, plan)
+    valid = roles.read_valid(table, plan)
     return SeriesSet.of(
         padded(table.numbers(plan.values), np.nan),
         times,
@@ -60,11 +63,14 @@ def read_columns(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
     count, length, width = whole.values.shape
     rows = np.repeat(np.arange(count), width)
     values = whole.values.transpose(0, 2, 1).reshape(count * width, length)
-    bare = replace(whole, values=whole.values[:, :, :1], variables=["value"]).take(rows)
-    ids = pl.Series(list(whole.variables) * count)
+    bare = replace(whole, values=whole.values[:, :, :1], variables=[SOLE_VARIABLE]).take(rows)
+    ids = list(whole.variables)
     if count > 1:
-        ids = pl.Series(bare.ids) + "/" + ids
-    return replace(bare, values=np.ascontiguousarray(values)[:, :, None], ids=ids.to_list())
+        ids = [f"{series}/{head}" for series in whole.ids for head in ids]
+        if len(longest := max(ids, key=len)) > MAX_TEXT:
+            detail = f"The name {quoted(longest)} has over {MAX_TEXT} characters. Shorten it."
+            raise Refusal("bad_text", detail)
+    return replace(bare, values=np.ascontiguousarray(values)[:, :, None], ids=ids)
 
 
 def _check_rows_are_whole(table: Table, plan: Plan) -> None:

@@ -1,20 +1,23 @@
-"""The NeurOptics PLR-3000 export: a test a row, with named fields, N times, N diameters, N flags."""
+"""The NeurOptics PLR-3000 export. A row is a test: named fields, times, diameters and flags."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from service.errors import Refusal
 from service.series.limits import check_size
-from service.series.readers.heads import key
+from service.series.readers.heads import key, stated_roles
+from service.series.readers.layout import Layout
 from service.series.readers.reading import Reading
-from service.series.readers.table import Table
+from service.series.readers.roles import TEXT_FIELD_OF
+from service.series.readers.table import Table, filled_lengths
 from service.series.readers.wording import listed
 from service.series.series_set import SeriesSet
 
-_TEXTS = {
-    "ids": "record_id",
-    "subjects": "patient_id",
-    "eyes": "pupil_measured",
+_HEADS = {
+    "series": "record_id",
+    "subject": "patient_id",
+    "label": "label",  # not the device's, but people add it
+    "eye": "pupil_measured",
     "recorded_at": "time",
 }
 _STIMULUS = ("plr_pulse_led_in_uw", "plr_pulse_duration", "plr_bkg_led_in_uw")
@@ -24,12 +27,14 @@ def is_neuroptics(table: Table) -> bool:
     return {"plr_onset", "data_length"} <= set(map(key, table.heads[:100]))
 
 
-def read_neuroptics(table: Table) -> Reading:
+def read_neuroptics(table: Table, layout: Layout) -> Reading:
     place = {key(head): column for column, head in enumerate(table.heads) if head}
     table = _flash_tests(table, place["plr_onset"])
     samples, lengths = _samples(table, place["data_length"], max(place.values()) + 1)
     times, diameters, flags = samples
-    texts = {field: table.texts(place[head]) for field, head in _TEXTS.items() if head in place}
+    roles = {role: place[head] for role, head in _HEADS.items() if head in place}
+    roles |= stated_roles(table.heads, layout)
+    texts = {f: table.texts(roles[role]) for role, f in TEXT_FIELD_OF.items() if role in roles}
     if "eyes" in texts:
         texts["eyes"] = texts["eyes"].str.to_lowercase()
     series = SeriesSet.of(
@@ -64,8 +69,8 @@ def _samples(
     stated = table.required_numbers(length_column, "a count of samples")
     columns = range(first, len(table.columns))
     cells = table.numbers(columns) if columns else np.full((len(table), 1), np.nan)
-    held = cells.shape[1] - np.isnan(cells)[:, ::-1].argmin(axis=1)
-    if (wrong := (held != 3 * stated) | (stated % 1 != 0)).any():
+    held = np.where(np.isnan(cells).all(axis=1), 0, filled_lengths(cells))
+    if (wrong := (held != 3 * stated) | (stated % 1 != 0) | (stated < 1)).any():
         row = int(wrong.argmax())
         problem = (
             f"calls for as many times, diameters and flags, but {held[row]:,} cells follow. "

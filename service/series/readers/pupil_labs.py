@@ -79,10 +79,8 @@ def _one_detector(table: Table, place: dict[str, int], in_mm: bool) -> Table:
     is_3d = table.texts(place["method"]).str.contains("(?i)3d").fill_null(False).to_numpy()
     if is_3d.all() or not is_3d.any():
         return table
-    other = "2d" if in_mm else "3d"
-    table.notes.append(
-        f"The {(is_3d != in_mm).sum():,} rows of the {other} detector were not used."
-    )
+    count, other = (is_3d != in_mm).sum(), "2d" if in_mm else "3d"
+    table.notes.append(f"The {count:,} rows of the {other} detector were not used.")
     return table.filter(is_3d == in_mm)
 
 
@@ -99,7 +97,7 @@ def _flashes(layout: Layout, clock: NDArray[np.float64]) -> list[float]:
         if not clock.min() <= flash < clock.max():
             raise Refusal(
                 "flash_outside_recording",
-                f"{span}, and no sample follows or precedes the flash at {flash}. Give "
+                f"{span}, and the flash at {flash} lies outside it. Give "
                 "`flash_times` on the recording's own clock.",
             )
     if len(set(flashes)) < len(flashes):

@@ -47,6 +47,11 @@ def check_unpacked_size(size: int) -> None:
         )
 
 
+def filled_lengths(values: NDArray[np.float64]) -> NDArray[np.int64]:
+    """How far each row goes before only missing cells follow."""
+    return values.shape[1] - np.isnan(values)[:, ::-1].argmin(axis=1)
+
+
 @dataclass(frozen=True)
 class Table:
     format: str
@@ -60,6 +65,8 @@ class Table:
     notes: list[str] = field(default_factory=list)
     short_line: int | None = None
     """The first line that ends before the header does."""
+    turned: bool = False
+    """Whether the rows are the file's columns."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -68,14 +75,16 @@ class Table:
         return self.heads[column] or f"column {column + 1}"
 
     def line(self, row: int) -> str:
-        return f"{'line' if self.format in ('csv', 'tsv') else 'row'} {self.lines[row]}"
+        word = "line" if self.format in ("csv", "tsv") else "row"
+        return f"{'column' if self.turned else word} {self.lines[row]}"
 
     def refusal(self, code: str, row: int, column: int, problem: str) -> Refusal:
         """A refusal that begins with where a cell is and what it holds."""
         head = quoted(self.heads[column]) if self.heads[column] else column + 1
         cell = self.columns[column][int(row)]
         held = "an empty cell" if cell is None else quoted(cell)
-        return Refusal(code, f"{self.line(row).capitalize()}, column {head}: {held} {problem}")
+        across = "row" if self.turned else "column"
+        return Refusal(code, f"{self.line(row).capitalize()}, {across} {head}: {held} {problem}")
 
     def filter(self, kept: NDArray[np.bool_]) -> Self:
         mask = pl.Series(kept)
@@ -85,6 +94,8 @@ class Table:
     def sample(self, column: int) -> list[str]:
         """A column's first cells that are not missing."""
         cells = self.columns[column]
+        if cells.null_count() == len(cells):
+            return []
         for part in (cells.head(_SAMPLE), cells):
             texts = part.drop_nulls().cast(pl.String).str.strip_chars()
             texts = texts if part is not cells else texts.unique(maintain_order=True)
@@ -111,6 +122,10 @@ class Table:
         for start in range(0, len(self), step):
             numbers[start : start + step] = frame.slice(start, step).to_numpy()
         return numbers
+
+    def first_row(self, columns: Sequence[int]) -> NDArray[np.float64]:
+        top = replace(self, columns=[cells.head(1) for cells in self.columns], lines=self.lines[:1])
+        return top.numbers(columns)[0]
 
     def required_numbers(self, column: int, what: str) -> NDArray[np.float64]:
         numbers = self.numbers([column])[:, 0]

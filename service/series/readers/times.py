@@ -2,6 +2,7 @@
 
 import calendar
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,29 +19,30 @@ from service.series.readers.wording import quoted
 
 Times = NDArray[np.float64]
 
-CALENDAR_PARTS = {"quarter": 4, "month": 12, "day": 31}
+_CALENDAR_PARTS = {"quarter": 4, "month": 12, "day": 31}
 
 # 0.033, t0.033, time_0.033, 33 ms, and R's X0.033 and X.0.033 for a negative one.
 _TIME_HEAD = re.compile(
-    r"(?:(?:t|time)[ _=]?|(?P<r>X)(?P<minus>\.)?(?=\d+\.\d|\d{4}$))?"
-    r"(?P<number>[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?) ?(?P<unit>m?s)?",
-    re.IGNORECASE,
+    r"(?:(?:t|time)[ _=]?|X\.?(?=\d+\.\d|\d{4}$))?"
+    r"(?:[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?) ?(?:m?s)?",
+    re.IGNORECASE | re.ASCII,
 )
 _MONTHS = {calendar.month_abbr[month].lower(): str(month) for month in range(1, 13)}
 
 
 def time_heads(heads: Sequence[str]) -> list[int]:
     """The columns whose heads are times."""
+    heads = [unicodedata.normalize("NFKC", head) for head in heads]
     found = [c for c, head in enumerate(heads) if _TIME_HEAD.fullmatch(head) or dates.is_date(head)]
     if any(heads[column].startswith("X") for column in found):
         # Among R's X0.98 and X1.02 stands X1.
-        whole = (c for c, head in enumerate(heads) if re.fullmatch(r"X\.?\d+", head))
+        whole = (c for c, head in enumerate(heads) if re.fullmatch(r"X\.?[0-9]+", head))
         return sorted({*found, *whole})
     return found
 
 
 def head_times(table: Table, columns: Sequence[int], layout: Layout) -> Times:
-    heads = [table.heads[column] for column in columns]
+    heads = [unicodedata.normalize("NFKC", table.heads[column]) for column in columns]
 
     def refuse(code: str, place: int, problem: str) -> Refusal:
         return Refusal(code, f"The head {quoted(heads[place])} {problem}")
@@ -57,16 +59,36 @@ def holds_dates(table: Table, column: int) -> bool:
     return any(dates.is_date(cell) or dates.is_clock(cell) for cell in table.sample(column)[:3])
 
 
+def clock_column(table: Table) -> int | None:
+    """The first column of numbers, if they begin by rising evenly."""
+    for column in range(min(len(table.columns), 3)):
+        if table.holds_numbers(column):
+            return column if is_even(table.numbers([column])[:12, 0]) else None
+    return None
+
+
+def calendar_columns(table: Table, column: int, spare: Sequence[int]) -> list[int]:
+    """The months, quarters and days that go with years, or the dates that go with hours."""
+    others = {bare(table.heads[other]): other for other in spare}
+    if bare(table.heads[column]) == "year" and others.keys() & {"month", "quarter"}:
+        return [others[name] for name in _CALENDAR_PARTS if name in others]
+    if "date" in others and any(map(dates.is_clock, table.sample(column))):
+        return [others["date"]]
+    return []
+
+
 def column_times(table: Table, column: int, parts: Sequence[int], layout: Layout) -> Times:
-    """The times in `column`; `parts` are the months, quarters or days beside its years."""
+    """The times in `column`; `parts` are its `calendar_columns`."""
 
     def refuse(code: str, row: int, problem: str) -> Refusal:
         return table.refusal(code, row, column, problem)
 
-    if parts:
+    if parts and bare(table.heads[column]) == "year":
         return _from_calendar(table, column, parts)
     cells, sample = table.columns[column], table.sample(column)
-    if bare(table.heads[column]) == "date" and sample and re.fullmatch(r"\d{8}(\.0)?", sample[0]):
+    if parts:
+        cells, column = table.texts(parts[0]) + " " + table.texts(column), parts[0]
+    elif bare(table.heads[column]) == "date" and sample and re.fullmatch(r"\d{8}(\.0)?", sample[0]):
         cells = table.texts(column).str.replace(r"^(\d{4})(\d\d)(\d\d)$", "$1-$2-$3")
     elif not holds_dates(table, column):
         if sample and not any(map(is_number, sample)):
@@ -130,7 +152,7 @@ def _calendar_part(table: Table, column: int) -> NDArray[np.int64]:
     cells = table.texts(column).str.to_lowercase().str.strip_prefix("q")
     cells = cells.str.replace(r"^([a-z]{3})[a-z]*$", "$1").replace(_MONTHS)
     numbers = cells.cast(pl.Float64, strict=False).to_numpy()
-    if not (known := np.isin(numbers, np.arange(CALENDAR_PARTS[name]) + 1)).all():
+    if not (known := np.isin(numbers, np.arange(_CALENDAR_PARTS[name]) + 1)).all():
         raise table.refusal(
             "bad_time", int(known.argmin()), column, f"is not a {name}. Correct it."
         )

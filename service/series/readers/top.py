@@ -13,13 +13,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from service.errors import Refusal
-from service.series.readers.heads import role_of, text_columns
+from service.series.readers.heads import TEXT_ROLES, role_of, text_columns
 from service.series.readers.layout import Layout
 from service.series.readers.numbers import Notation, is_number, is_word, reads_either_way
 from service.series.readers.table import Table
 from service.series.readers.wording import listed, quoted
 
-_MOST_LINES, _MOST_ROWS, _ENOUGH_CELLS = 10_000, 100, 2_000
+_LEAST_ROWS, _MOST_ROWS, _MOST_LINES, _ENOUGH_CELLS = 8, 100, 10_000, 2_000
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}([-/.]\d{1,4}.*)?")
 
 
@@ -38,7 +38,7 @@ class Top:
     """The last line before the data."""
     notes: list[str]
 
-    def notation(self, layout: Layout, doubtful: str, usual: str = ".") -> Notation:
+    def notation(self, layout: Layout, doubtful: str) -> Notation:
         """The file's notation. If only cells like 1,234 with a `doubtful` mark show it, refuse."""
         if layout.decimal:
             return Notation(layout.decimal, grouped=True)
@@ -58,7 +58,7 @@ class Top:
                     f"Line {line}: in {quoted(cell)}, {cell[-4]!r} may be the decimal mark or may "
                     "group thousands. Set `decimal` to `point` or `comma`.",
                 )
-        return Notation(usual)
+        return Notation("," if "." in doubtful else ".")
 
     def table(
         self,
@@ -70,7 +70,9 @@ class Top:
     ) -> Table:
         """The table of all the rows below the header, less the empty ones."""
         heads = self.heads + [""] * (frame.width - len(self.heads))
-        notes = self.notes + ["Commas were read as decimal marks."] * (notation.decimal == ",")
+        notes = self.notes.copy()
+        if notation.decimal == ",":
+            notes.append("The comma was taken for the decimal mark.")
         table = Table(format, heads, frame.get_columns(), lines, notation, notes, short_line)
         empty = _empty_rows(table.columns)
         if empty is None:
@@ -85,7 +87,7 @@ def read_top(records: Iterable[tuple[int, Sequence[str]]], layout: Layout) -> To
     rows = _first_rows(record for record in records if record[0] > skipped)
     start = 0
     if rows and layout.skip_rows is None:
-        usual = statistics.median_high(len(row.cells) for row in rows[len(rows) // 2 :])
+        usual = statistics.median_high(len(row.cells) for row in rows[-_LEAST_ROWS:])
         while start < len(rows) - 1 and _is_title(rows[start:], usual, layout):
             start += 1
     notes = [
@@ -116,39 +118,47 @@ def _first_rows(records: Iterable[tuple[int, Sequence[str]]]) -> list[Row]:
             cells.pop()
         if cells:
             rows.append(Row(line, cells))
-            seen += min(len(cells), _ENOUGH_CELLS // 5)
-        if len(rows) >= _MOST_ROWS or (seen >= _ENOUGH_CELLS and _is_mostly_wide(rows)):
+            seen += min(len(cells), _ENOUGH_CELLS // _LEAST_ROWS)
+        if len(rows) >= _MOST_ROWS or seen >= _ENOUGH_CELLS:
             break
     return rows
-
-
-def _is_mostly_wide(rows: list[Row]) -> bool:
-    return 2 * len(rows[len(rows) // 2 - 1].cells) > len(rows[-1].cells)
 
 
 def _is_title(rows: list[Row], usual: int, layout: Layout) -> bool:
     """Whether the first of `rows` stands above a table whose rows have `usual` cells."""
     row, below = rows[0].cells, rows[1].cells
+    if layout.header is False:
+        return _is_name(row[0]) and (row[0].startswith("# ") or len(row) == 1 < usual)
+    if len(row) == 1 < usual:
+        return is_word(row[0]) or any(map(_is_name, below))
     if not any(map(_is_name, row)):
         return False
-    if layout.header is False:
-        return row[0].startswith("#") or len(row) == 1 < usual
-    if len(row) < usual and len(row) <= 2:
+    if len(row) == 2 < usual:
         # A short header over bare numbers is still the header; its rows will be refused.
-        return len(row) == 1 or not _all_names(row) or any(map(_is_name, below)) or _gap(rows, 1)
-    if len(row) < usual or _all_names(below):
-        known, known_below = (sum(bool(role_of(c)) for c in r) for r in (row, below))
-        if known_below > known or (len(row) < usual and _gap(rows, 1) and not known):
-            return True
-    if _all_names(below) and len(set(below) - {""}) > len(set(row) - {""}):
+        return not _all_names(row) or any(map(_is_name, below)) or _gap(rows, 1) or not row[0]
+    known, known_below = (sum(bool(role_of(cell)) for cell in cells) for cells in (row, below))
+    if len(row) < usual and (known_below > known or (_gap(rows, 1) and not known)):
         return True
-    # Pairs of a name and a value, then an empty line, then a header.
+    if len(row) == len(below) and role_of(below[0]) in TEXT_ROLES and known_below == 1:
+        return False  # the subjects or labels of a table with a series a column
+    if _all_names(below) and (known_below, _variety(below)) > (known, _variety(row)):
+        return True
+    return _ends_in_a_header(rows, usual)
+
+
+def _ends_in_a_header(rows: list[Row], usual: int) -> bool:
+    """Whether only names and values stand here, up to an empty line and then a row of heads."""
     for place in range(1, len(rows) - 1):
+        cells = rows[place].cells
         if _gap(rows, place):
-            return _all_names(rows[place].cells) and len(rows[place].cells) >= max(usual, 2)
-        if len(rows[place].cells) > 2 or not _is_name(rows[place].cells[0]):
+            return _all_names(cells) and len(cells) >= usual
+        if len(cells) > 2 or not _is_name(cells[0]):
             break
     return False
+
+
+def _variety(cells: list[str]) -> int:
+    return len(set(cells) - {""})
 
 
 def _gap(rows: list[Row], place: int) -> bool:
@@ -169,6 +179,8 @@ def _empty_rows(columns: list[pl.Series]) -> NDArray[np.bool_] | None:
     empty = np.ones(len(columns[0]), dtype=bool)
     for cells in columns:
         rest = cells.filter(pl.Series(empty))
+        if rest.null_count() == len(rest):
+            continue
         blank = rest.str.strip_chars() == "" if rest.dtype == pl.String else rest.is_null()
         empty[empty] = blank.fill_null(True).to_numpy()
         if not empty.any():

@@ -1,5 +1,7 @@
 """A wide table: a series a row, with the times as heads."""
 
+import re
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,11 +9,14 @@ from service.errors import Refusal
 from service.series.limits import check_size
 from service.series.readers import times
 from service.series.readers.layout import Layout
+from service.series.readers.numbers import is_missing
 from service.series.readers.plan import Plan
-from service.series.readers.samples import TEXT_FIELD_OF, lengths_of, read_onsets
-from service.series.readers.table import Table
+from service.series.readers.roles import TEXT_FIELD_OF, read_onsets
+from service.series.readers.table import Table, filled_lengths
 from service.series.readers.wording import quoted
 from service.series.series_set import SeriesSet
+
+_BROKEN = re.compile(r"\d[.,]\d|^#.|^-?inf")
 
 
 def read_wide(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
@@ -20,13 +25,13 @@ def read_wide(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
     values = table.numbers(columns)
     lengths = None
     if table.short_line:
-        lengths = lengths_of(values)
+        lengths = filled_lengths(values)
         if clock is not None:
             clock = np.where(np.arange(len(clock)) < lengths[:, None], clock, np.nan)
         table.notes.append(
             f"Some rows end early, first on line {table.short_line}. They are shorter series."
         )
-    roles = {"series": plan.roles["trial"]} | plan.roles if "trial" in plan.roles else plan.roles
+    roles = plan.roles
     texts = {
         field: table.texts(roles[role]).to_list()
         for role, field in TEXT_FIELD_OF.items()
@@ -72,10 +77,13 @@ def _check_no_column_is_lost(table: Table, plan: Plan, layout: Layout) -> None:
     if layout.value_columns:
         return
     used = {*plan.values, *plan.roles.values()}
-    for column in range(plan.values[0], plan.values[-1]):
-        if column not in used and table.holds_numbers(column):
+    first, last = plan.values[0], plan.values[-1]
+    for column in range(max(first - 1, 0), min(last + 2, len(table.heads))):
+        head = table.heads[column]
+        suspect = first < column < last or (head and (is_missing(head) or _BROKEN.search(head)))
+        if suspect and column not in used and table.holds_numbers(column):
             raise Refusal(
                 "bad_time",
                 f"The head {quoted(table.heads[column])} of column {column + 1} stands among "
-                "times and is not one. Correct it, or move the column to the front.",
+                "times and is not one. Correct it, or remove the column.",
             )
