@@ -74,7 +74,7 @@ def thinned(grid: Floats) -> Floats:
 def _latest_usual(starts: Floats, span: float, step: float) -> float:
     """The latest start, but for those that are far later than most, and the very latest few."""
     starts = starts[starts <= np.quantile(starts, 0.75, method="lower") + 0.15 * span]
-    return float(starts[starts < np.quantile(starts, 0.98, method="lower") + 0.99 * step].max())
+    return float(starts[starts <= np.quantile(starts, 0.98, method="lower") + 0.99 * step].max())
 
 
 def _shared_clock(clocks: Floats, rounding: float) -> Floats | None:

@@ -14,11 +14,13 @@ LID_SPEED = 2.5  # an edge that still moves faster than this is the lid's
 
 # A wall is a change over WALL_SECONDS that no pupil makes: its speed, plus a margin for noise.
 WALL_SECONDS = 0.05
-FASTEST_DILATION, FASTEST_DRIFT, FASTEST_CONSTRICTION = 3.5, 5.0, 20.0
-WALL_MARGIN, WALL_NOISES = 0.1, 6.0
+FASTEST_DILATION, FASTEST_DRIFT, FASTEST_CONSTRICTION = 3.0, 4.0, 20.0
+WALL_MARGIN, WALL_NOISES = 0.05, 5.0
 WALLS_APART = 0.4  # seconds within which a blink's two walls are looked for
+LEAST_PARTNER = 0.4  # of the first wall's height
 LONE_WALL = 0.6  # a higher one with no partner is a lid that stays down, or a tracker's jump
 SPIKE_MARGIN, SPIKE_NOISES = 0.03, 5.0
+BRISK_CONSTRICTION = 8.0
 
 
 def remove_blinks(
@@ -55,7 +57,7 @@ def _clean(
         scale = (millimetre, noise, step)
         count, flagged = _pad_gaps(t, v, count, scale, span)
         if despike and spiky:
-            count = _drop_spikes(t, v, count, SPIKE_MARGIN * millimetre + SPIKE_NOISES * noise)
+            count = _drop_spikes(t, v, count, millimetre, noise)
         counts[row], unflagged = _drop_dips(t, v, count, scale, span, reflex_end)
         longest[row] = max(flagged, unflagged)
 
@@ -78,12 +80,16 @@ def _noise(v: Floats, count: int, margin: float) -> tuple[float, bool]:
 
 
 @subkernel
-def _drop_spikes(t: Floats, v: Floats, count: int, height: float) -> int:
-    """Remove lone samples that stand `height` above or below both their neighbours."""
+def _drop_spikes(t: Floats, v: Floats, count: int, millimetre: float, noise: float) -> int:
+    """Remove lone samples that stand well above or below both their neighbours."""
+    height = SPIKE_MARGIN * millimetre + SPIKE_NOISES * noise
     kept = 1
     for i in range(1, count):
-        before, after = v[i] - v[kept - 1], v[i] - v[min(i + 1, count - 1)]
-        if min(before, after) <= height and max(before, after) >= -height:
+        before, after = kept - 1, min(i + 1, count - 1)
+        stands_out = max(min(v[before], v[after]) - v[i], v[i] - max(v[before], v[after])) > height
+        # Where the neighbours disagree too, this is a blink, which must go as a whole.
+        reach = BRISK_CONSTRICTION * millimetre * (t[after] - t[before]) + height
+        if not (stands_out and abs(v[after] - v[before]) < reach):
             t[kept], v[kept] = t[i], v[i]
             kept += 1
     return kept
@@ -162,11 +168,13 @@ def _dip_at(
     while last < count - lag - 1 and t[last] - t[wall] < WALLS_APART:
         last += 1
     # Before a fall comes no partner: a rise that steep would have been met first.
-    partner, best = -1, 0.4 * height
+    partner, best = -1, 0.0
     for i in range(first if sign > 0 else wall, last + 1):
         opposite = sign * (v[i] - v[i + lag]) * min(1.0, 2 * WALL_SECONDS / (t[i + lag] - t[i]))
-        if opposite > best:
-            partner, best = i, opposite
+        # Nearer is better, or the constriction could pass for the other wall of a shallow blink.
+        merit = opposite / (WALLS_APART + abs(t[i] - t[wall]))
+        if opposite > LEAST_PARTNER * height and merit > best:
+            partner, best = i, merit
     if partner >= 0:
         opening, closing = min(wall, partner), max(wall, partner)
         return _halfway(v, opening, lag) - 1, _halfway(v, closing, lag)

@@ -6,7 +6,7 @@ from service.series.faults import Fault
 from service.series.interpolation import MOST_LOST
 from service.series.kernels import Floats, Ints, kernel
 from service.series.pupil.blinks import LONGEST_PADDING, SHORTEST_BLINK
-from service.series.pupil.traces import DROPPED_ROW, Traces
+from service.series.pupil.traces import GAP_SECONDS, GAP_STEPS, Traces
 
 LONGEST_BLINK = 0.25  # from the first lost sample to the last, before padding
 LONGEST_BRIDGE = LONGEST_BLINK + 2 * LONGEST_PADDING  # between the samples that are left
@@ -42,7 +42,8 @@ def judge_losses(
     findings[:, _BLINK], findings[:, _NOISE] = longest_blinks, noises
     faults = np.zeros(len(noises), np.int64)
     times, _, counts, steps = traces
-    _measure(times, counts, steps, span, constriction_end, DROPPED_ROW, findings)
+    shortest_gaps = np.maximum(GAP_STEPS * steps, GAP_SECONDS)
+    _measure(times, counts, steps, shortest_gaps, span, constriction_end, findings)
     _compare(findings, _LIMITS, _FAULTS, faults)
     return faults, findings[:, _LOST].copy()
 
@@ -52,9 +53,9 @@ def _measure(
     times: Floats,
     counts: Ints,
     steps: Floats,
+    shortest_gaps: Floats,
     span: tuple[float, float],
     constriction_end: float,
-    dropped_row: float,
     findings: Floats,
 ) -> None:
     start, end = span
@@ -66,13 +67,13 @@ def _measure(
         early, late = max(t[0] - start, 0.0), max(end - t[count - 1], 0.0)
         found[_EDGE] = max(early, late)
         lost = max(early - step, 0.0) + max(late - step, 0.0)
-        gaps = 0
+        gap, gaps = shortest_gaps[row], 0
         for i in range(count - 1):
-            gaps += t[i + 1] - t[i] > dropped_row * step
+            gaps += t[i + 1] - t[i] > gap
         for i in range(count - 1 if gaps else 0):
             # A sample stands for half a step on either side.
             first, last = max(t[i] + step / 2, start), min(t[i + 1] - step / 2, end)
-            if t[i + 1] - t[i] > dropped_row * step and last > first:
+            if t[i + 1] - t[i] > gap and last > first:
                 lost += last - first
                 if t[i] < end - EDGE_SLACK and t[i + 1] > start + EDGE_SLACK:
                     found[_BRIDGE] = max(found[_BRIDGE], t[i + 1] - t[i])

@@ -9,7 +9,8 @@ from service.series.kernels import Bools, Floats, Ints, kernel, plain, subkernel
 from service.series.pupil.units import Unit
 
 NOT_SECONDS = 0.4  # a longer step is in milliseconds, or counts samples
-DROPPED_ROW = 1.75  # steps
+# An interval is a gap when it is longer than both of these; a shorter one may be jitter.
+GAP_STEPS, GAP_SECONDS = 1.75, 0.02
 
 _SOUND, _BACKWARDS, _SHORT, _TIME_UNIT, _RATE, _VALUE_UNIT, _EMPTY = range(7)
 _FAULTS = np.array(
@@ -124,11 +125,12 @@ def _usual_step(t: Floats, count: int) -> float:
     step, used = (t[count - 1] - t[0]) / (count - 1), count - 1
     for _ in range(4):
         total, usual, backwards = 0.0, 0, 0
+        gap = max(GAP_STEPS * step, GAP_SECONDS)
         for i in range(count - 1):
             interval = t[i + 1] - t[i]
             backwards += interval <= 0
-            usual += interval <= DROPPED_ROW * step
-            total += interval if interval <= DROPPED_ROW * step else 0.0
+            usual += interval <= gap
+            total += interval if interval <= gap else 0.0
         if backwards:
             return -1.0
         if usual == used:

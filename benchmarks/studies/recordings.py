@@ -1,0 +1,223 @@
+"""`python -m benchmarks.studies.recordings [FOLDER]`: the accuracy of the preparation.
+
+FOLDER holds the NeurOptics export `neuroptics_plr3000.xls`; without it, that table is left out.
+"""
+
+import csv
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from service.methods.screening import ClassModel, Cohort, FitSettings, fit_class_model
+from service.series.preparation import Preparation, plan_preparation
+from service.series.pupil import simulator
+from service.series.pupil.parameters import PARAMETERS
+from service.series.pupil.simulator import Reflexes, record, sample_times, simulate, with_blinks
+from service.series.readers import Layout, read_file
+from service.series.series_set import SeriesSet
+
+RATES = (30, 50, 120)
+JITTER = 0.002
+COHORTS, COHORT_SIZE, CURVES = 10, 544, 2_000
+DEVICE_COLUMNS = {
+    "baseline": "PLR Diameter Init",
+    "minimum": "PLR Diameter End",
+    "latency": "PLR Latency",
+    "max_constriction_velocity": "PLR Max Constriction Velocity",
+    "t75": "PLR T75",
+}
+
+
+@dataclass(frozen=True)
+class Screener:
+    preparation: Preparation
+    model: ClassModel
+
+    @classmethod
+    def fitted(cls, cohort: SeriesSet) -> "Screener":
+        preparation = plan_preparation(cohort, "pupil_mm")
+        prepared = preparation.apply(cohort)
+        rows = np.flatnonzero(prepared.faults == 0)
+        reference = Cohort(prepared.curves[rows], rows, prepared.features[rows])
+        return cls(preparation, fit_class_model(reference, FitSettings()).model)
+
+    def screen(self, series: SeriesSet) -> tuple[np.ndarray, np.ndarray]:
+        """Each curve's decision and p-value."""
+        prepared = self.preparation.apply(series)
+        scores = self.model.score(prepared.curves, prepared.features)
+        judged = np.where(scores.members, "member", "non_member")
+        return np.where(prepared.faults, "retake", judged), scores.p_values
+
+
+def new_reflexes(rng: np.random.Generator, count: int, *responses: simulator.Response) -> Reflexes:
+    """`count` new people, shared evenly between `responses`."""
+    each = count // len(responses)
+    groups = [vars(simulator.visit(rng, simulator.draw_people(rng, each), r)) for r in responses]
+    return Reflexes(**{name: np.concatenate([g[name] for g in groups]) for name in groups[0]})
+
+
+def rejected(decisions: np.ndarray) -> float:
+    return float(np.mean(decisions[decisions != "retake"] == "non_member"))
+
+
+def across_rates(rng: np.random.Generator, noise: float, count: int) -> dict[str, list[float]]:
+    """By rate: judged, healthy rejected, and the same decision as at a steady 50 Hz."""
+    screener = Screener.fitted(simulate(rng, COHORT_SIZE, noise=noise))
+    reflexes = new_reflexes(rng, 2 * count, "healthy", "healthy", "slow", "weak")
+    steady, _ = screener.screen(record(rng, reflexes, noise=noise))
+    figures = {}
+    for rate in RATES:
+        times = sample_times(rng, len(reflexes), rate, JITTER)
+        decisions, _ = screener.screen(record(rng, reflexes, times, noise=noise))
+        figures[f"{rate} Hz, {noise} mm"] = [
+            np.mean(decisions != "retake"),
+            rejected(decisions[reflexes.label == "healthy"]),
+            np.mean(decisions == steady),
+        ]
+    return figures
+
+
+def across_blinks(rng: np.random.Generator, noise: float, count: int) -> dict[str, list[float]]:
+    """For each kind of blink: judged, healthy rejected, and impaired caught."""
+    screener = Screener.fitted(simulate(rng, COHORT_SIZE, noise=noise))
+    reflexes = new_reflexes(rng, 2 * count, "healthy", "healthy", "slow", "weak")
+    whole, healthy = record(rng, reflexes, noise=noise), reflexes.label == "healthy"
+    figures = {}
+    for kind, series in (
+        ("None", whole),
+        ("Flagged", with_blinks(rng, whole, between=(1.0, 2.4))),
+        ("Unflagged", with_blinks(rng, whole, between=(1.0, 2.4), code=None)),
+    ):
+        decisions, _ = screener.screen(series)
+        figures[f"{kind}, {noise} mm"] = [
+            np.mean(decisions != "retake"),
+            rejected(decisions[healthy]),
+            np.mean(decisions[~healthy] == "non_member"),
+        ]
+    return figures
+
+
+def clearly_impaired(rng: np.random.Generator, screener: Screener, count: int) -> SeriesSet:
+    """Those of `count` mildly impaired curves whose p-value is 0.01 or less."""
+    series = record(rng, new_reflexes(rng, count, "slow", "weak"))
+    return series.take(np.flatnonzero(screener.screen(series)[1] <= 0.01))
+
+
+def blanked(series: SeriesSet, lost: np.ndarray) -> SeriesSet:
+    return replace(series, values=np.where(lost[..., None], np.nan, series.values))
+
+
+def under_blanking(rng: np.random.Generator, count: int, patterns: int) -> dict[str, list[float]]:
+    """The share of clearly impaired curves that pass: over all patterns, and under the worst."""
+    screener = Screener.fitted(simulate(rng, COHORT_SIZE))
+    series = clearly_impaired(rng, screener, count)
+    times = series.clock[0]
+
+    def stretches(number: int) -> np.ndarray:
+        starts = rng.uniform(times[0] - 0.1, times[-1], (number, 1))
+        return ((times >= starts) & (times < starts + rng.uniform(0.02, 0.3, (number, 1)))).any(0)
+
+    figures = {}
+    for kind, draw in (
+        ("One stretch", lambda: stretches(1)),
+        ("Two to four stretches", lambda: stretches(rng.integers(2, 5))),
+        ("Scattered samples", lambda: rng.random(len(times)) < rng.uniform(0, 0.35)),
+    ):
+        passed = [
+            np.mean(screener.screen(blanked(series, draw()))[0] == "member")
+            for _ in range(patterns)
+        ]
+        figures[kind] = [np.mean(passed), np.max(passed)]
+    return figures
+
+
+def true_parameters(reflexes: Reflexes, end: float) -> np.ndarray:
+    """`PARAMETERS` by their definitions, from the noiseless curves at 1000 Hz."""
+    times = np.arange(-200, end * 1000) / 1000
+    rows = []
+    for curve, latency in zip(reflexes.diameters(times), reflexes.latency, strict=True):
+        baseline, lowest = curve[:200].mean(), 200 + curve[200:2400].argmin()
+        amplitude, after = baseline - curve[lowest], curve[lowest:] - curve[lowest]
+        regained = np.flatnonzero(after >= 0.75 * amplitude)
+        rows.append(
+            [
+                baseline,
+                curve[lowest],
+                amplitude,
+                latency,
+                amplitude / (times[lowest] - latency),
+                -np.diff(curve[200:lowest]).min() * 1000,
+                after[1000],
+                regained[0] / 1000 if regained.size else np.nan,
+            ]
+        )
+    return np.array(rows)
+
+
+def parameter_errors(
+    rng: np.random.Generator, rate: float, noise: float, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """True and measured parameters of 6 s curves, from weak to brisk and from early to late."""
+    reflexes = new_reflexes(rng, count, "healthy", "slow", "weak")
+    reflexes = replace(reflexes, latency=rng.uniform(0.15, 0.5, len(reflexes)))
+    series = record(
+        rng, reflexes, sample_times(rng, len(reflexes), rate, JITTER, end=6), noise=noise
+    )
+    preparation = plan_preparation(simulate(rng, 50), "pupil_mm")
+    return true_parameters(reflexes, 6), preparation.apply(series).parameters
+
+
+def device_errors(path: Path) -> dict[str, float]:
+    """Median distance from the NeurOptics device's own parameters; a share for the velocity."""
+    series = read_file(path.read_bytes(), path.name, Layout()).series
+    ours = plan_preparation(series, "pupil_mm").apply(series).parameters
+    tests = list(csv.DictReader(path.read_text().splitlines(), delimiter="\t"))
+    errors = {}
+    for name, column in DEVICE_COLUMNS.items():
+        theirs = np.abs([float(test[column].replace("NA", "nan")) for test in tests])
+        error = np.abs(ours[:, PARAMETERS.index(name)] - theirs)
+        errors[name] = float(np.nanmedian(error / theirs if "velocity" in name else error))
+    return errors
+
+
+def print_table(heads: list[str], runs: list[dict[str, list[float]]], style: str = ".1%") -> None:
+    """The mean of each figure over the runs that have it."""
+    print(f"\n| {' | '.join(heads)} |\n{'| --- ' * len(heads)}|")
+    for name in dict.fromkeys(name for run in runs for name in run):
+        means = np.mean([run[name] for run in runs if name in run], axis=0)
+        print(f"| {name} | {' | '.join(format(mean, style) for mean in means)} |", flush=True)
+
+
+def main() -> None:
+    rng = np.random.default_rng(0)
+    noises = [0.012] * COHORTS + [0.05] * COHORTS
+    print_table(
+        ["Rate and noise", "Judged", "Healthy rejected", "Same decision"],
+        [across_rates(rng, noise, CURVES) for noise in noises],
+    )
+    print_table(
+        ["Blink and noise", "Judged", "Healthy rejected", "Impaired caught"],
+        [across_blinks(rng, noise, CURVES) for noise in noises],
+    )
+    print_table(
+        ["Blanked", "Pass, mean", "Pass, worst pattern"],
+        [under_blanking(rng, CURVES, 100) for _ in range(COHORTS)],
+        ".2%",
+    )
+    devices = [(50, 0.012), (30, 0.05)]
+    errors = [np.subtract(*parameter_errors(rng, *device, 900)) for device in devices]
+    medians = np.nanmedian(np.abs(errors), axis=1).T
+    print_table(
+        ["Median error", *(f"{rate} Hz, {noise} mm" for rate, noise in devices)],
+        [dict(zip(PARAMETERS, medians, strict=True))],
+        ".3f",
+    )
+    if len(sys.argv) > 1:
+        device = device_errors(Path(sys.argv[1]) / "neuroptics_plr3000.xls")
+        print_table(["NeurOptics", "Median error"], [{k: [v] for k, v in device.items()}], ".3f")
+
+
+if __name__ == "__main__":
+    main()
