@@ -37,14 +37,14 @@ def line(row: Row) -> str:
 
 def main() -> None:
     seed = secrets.randbits(32)
-    names = sys.argv[1:] or [
-        module.name for module in pkgutil.iter_modules(speed.__path__) if module.name != "__main__"
-    ]
+    prefixes = tuple(f"{speed.__name__}.{name}" for name in sys.argv[1:] or [""])
+    found = (module.name for module in pkgutil.walk_packages(speed.__path__, f"{speed.__name__}."))
+    names = [name for name in found if name.startswith(prefixes) and not name.endswith("__main__")]
     print(f"Seed {seed}\n")
     print("| Work | Ours | Peak memory | Peer | Peer's time | Speed-up | Target |")
     print("| --- " * 7 + "|")
     for name in names:
-        module = importlib.import_module(f"{speed.__name__}.{name}")
+        module = importlib.import_module(name)
         if hasattr(module, "rows"):
             for row in module.rows(np.random.default_rng(seed)):
                 print(line(row), flush=True)

@@ -1,0 +1,1 @@
+"""Benchmarks through a real server, with one API process."""

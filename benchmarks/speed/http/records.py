@@ -1,0 +1,52 @@
+"""Reading the records, when there are a hundred thousand and when there are a million."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import partial
+
+import numpy as np
+
+from benchmarks.speed.http import inputs
+from benchmarks.speed.http.measuring import served
+from benchmarks.speed.timing import Row, compare
+from tests.acceptance.support import Server
+
+BATCH = 10_000
+STATIONS = 10
+RETAKES_PER_BATCH = 200
+
+
+@served
+def rows(rng: np.random.Generator, server: Server) -> Iterator[Row]:
+    path = inputs.screening_path(server.admin, rng)
+    stations = [server.client_as("station", f"gate-{n}") for n in range(STATIONS)]
+    curves = inputs.curves(rng, BATCH)
+    curves[:RETAKES_PER_BATCH] = 0
+    body, stored, moments = inputs.request(curves), 0, []
+    for total in (100_000, 1_000_000):
+        while stored < total:
+            stations[stored // BATCH % STATIONS].post(path, content=body).raise_for_status()
+            stored += BATCH
+            moments.append(datetime.now(UTC).isoformat())
+        filters = [
+            {},
+            {"subject": "s777"},
+            {"subject": "s777", "decision": "member"},
+            {"station": "gate-3", "decision": "retake"},
+            {"decision": "non_member", "until": moments[0]},
+            {"model": path.split("/")[3], "station": "no such station"},
+        ]
+        listings = [compare("", partial(_get, server, "/v1/screenings", own)) for own in filters]
+        slowest = max(row.seconds for row in listings)
+        yield Row(f"A page of 100 among {total:,} records, slowest of six filters", slowest)
+        for work, other in (
+            ("Retakes by subject", "/v1/retakes"),
+            ("Drift of ten stations", path.replace("screenings", "drift")),
+        ):
+            yield Row(
+                f"{work}, {total:,} records", compare("", partial(_get, server, other, {})).seconds
+            )
+
+
+def _get(server: Server, path: str, params: dict[str, str]) -> None:
+    server.admin.get(path, params=params).raise_for_status()
