@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.special import ndtri
@@ -14,6 +14,8 @@ from service.methods.screening.stored import require, require_shapes
 
 ROOTED = len(DISTANCES)
 LEAST_SPREAD = 1e-3
+TRIMMED = 0.1
+SCALE_ROWS = 4000
 
 
 @dataclass(frozen=True)
@@ -59,24 +61,18 @@ def subjects_needed(rate: float) -> int:
     return about - 1 if about and 1 / about <= rate else about
 
 
-def calibrate(
-    statistics: Floats, shares: Floats, subjects: Ints, folds: Ints, rate: float
-) -> Calibration:
-    """`statistics` are held out; `shares` divides the false alarms among their columns."""
+def calibrate(statistics: Floats, weights: Floats, subjects: Ints, rate: float) -> Calibration:
+    """`statistics` are held out. A column of half the weight gets its limit twice as far out."""
     scaled = _scaled(statistics)
-    offsets = -ndtri(rate * shares)
-    scores = np.empty(len(scaled))
-    for fold in np.unique(folds):
-        inside = folds == fold
-        centres, spreads = centres_and_spreads(scaled[~inside])
-        scores[inside] = ((scaled[inside] - centres) / spreads - offsets).max(axis=1)
+    centres, spreads = centres_and_spreads(scaled)
+    spreads /= weights
+    scores = ((scaled - centres) / spreads).max(axis=1)
     order = np.argsort(scores)
     # Rounded, so that the weights of a subject's curves add up to exactly one.
     beyond = np.append(subject_weights(subjects)[order][::-1].cumsum()[::-1], 0).round(6)
     p_values = (1 + beyond) / (1 + beyond[0])
     threshold = scores[order[np.count_nonzero(p_values > rate) - 1]]
-    centres, spreads = centres_and_spreads(scaled)
-    limits = centres + spreads * (threshold + offsets)
+    limits = centres + spreads * threshold
     limits[:ROOTED] **= 3
     return Calibration(limits, spreads, scores[order] - threshold, p_values)
 
@@ -89,8 +85,16 @@ def _scaled(statistics: Floats) -> Floats:
 
 
 def centres_and_spreads(scaled: Floats) -> tuple[Floats, Floats]:
-    ordered = np.sort(scaled[:: len(scaled) // 4000 + 1], axis=0)
-    low, centres, high = ordered[
-        np.rint(np.array([0.16, 0.5, 0.84]) * (len(ordered) - 1)).astype(int)
-    ]
-    return centres, np.maximum((high - low) / 2, LEAST_SPREAD)
+    """Each column's mean and deviation, from a line through the middle of its normal plot."""
+    ordered = np.sort(scaled[:: len(scaled) // SCALE_ROWS + 1], axis=0)
+    centres, spreads = _normal_line(len(ordered)) @ ordered
+    return centres, np.maximum(spreads, LEAST_SPREAD)
+
+
+@lru_cache(maxsize=32)
+def _normal_line(count: int) -> Floats:
+    """The weights of sorted values in that line's level and slope."""
+    levels = (np.arange(count) + 0.5) / count
+    middle = np.abs(levels - 0.5) <= 0.5 - TRIMMED
+    quantiles = ndtri(levels) * middle
+    return np.array([middle / middle.sum(), quantiles / (quantiles @ quantiles or 1)])

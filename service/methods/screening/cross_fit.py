@@ -9,15 +9,18 @@ from service.errors import Refusal
 from service.methods.arrays import Floats, Progress, ignore_progress
 from service.methods.screening.calibration import Calibration, calibrate
 from service.methods.screening.cohort import FOLDS
+from service.methods.screening.factor_model import FactorModel
 from service.methods.screening.profile import DISTANCES, Profile
 from service.methods.screening.ratio import Ratio, fit_ratio
 from service.methods.screening.settings import FitSettings
 from service.methods.screening.spectrum import choose_factors
 from service.methods.screening.training import NO_FOLD, Training
 
-DISTANCE_SHARES = np.array([0.04, 0.02, 0.94])
-"""How the `DISTANCES` divide their false alarms."""
-RATIO_SHARE = 0.98
+DISTANCE_WEIGHTS = np.array([0.55, 0.55, 1.0])
+"""Of the `DISTANCES`. χ²_pattern detects most, so it takes most of the false alarms."""
+GUARD_WEIGHTS = {1: 0.4, 5: 0.6}
+"""Beside ratios the distances only guard against gross curves. Their weight, by the subjects that
+the rate allows past the limits: where that is one, a single artefact would set them all."""
 
 
 @dataclass(frozen=True)
@@ -53,19 +56,19 @@ def _cross_fit(
     factors: int,
     progress: Progress,
 ) -> CrossFit:
-    def learn(fold: int) -> tuple[Profile, list[Ratio]]:
+    def learn(fold: int, whole: FactorModel | None = None) -> tuple[Profile, list[Ratio]]:
         points = reference.cohort.curves.shape[1]
         ratios = [
-            fit_ratio(reference.table_moments(fold), other.table_moments(fold), points)
+            fit_ratio(reference.table_moments(fold), other.table_moments(fold), points, factors)
             for other in others
         ]
-        return reference.profile(fold, factors, settings.extraction), ratios
+        return reference.profile(fold, factors, settings.extraction, whole), ratios
 
     profile, ratios = learn(NO_FOLD)
     classes, distances = [reference, *others], len(DISTANCES)
     held_out = [np.empty((len(each.folds), distances + len(ratios))) for each in classes]
     for fold in range(FOLDS):
-        fold_profile, fold_ratios = learn(fold)
+        fold_profile, fold_ratios = learn(fold, profile.curves)
         for each, statistics in zip(classes, held_out, strict=True):
             rows, cohort = each.rows(fold), each.cohort
             measured = fold_profile.measure(cohort.curves[rows], cohort.features[rows])
@@ -78,15 +81,15 @@ def _cross_fit(
         progress((fold + 1) / FOLDS)
     calibration = calibrate(
         held_out[0],
-        _shares(len(ratios)),
+        _weights(len(ratios), settings.false_alarm_rate * (reference.cohort.subject_count + 1)),
         reference.cohort.subjects,
-        reference.folds,
         settings.false_alarm_rate,
     )
     return CrossFit(profile, ratios, calibration, held_out)
 
 
-def _shares(ratios: int) -> Floats:
+def _weights(ratios: int, allowed: float) -> Floats:
     if not ratios:
-        return DISTANCE_SHARES
-    return np.append(DISTANCE_SHARES * (1 - RATIO_SHARE), np.full(ratios, RATIO_SHARE / ratios))
+        return DISTANCE_WEIGHTS
+    guard = np.interp(allowed, list(GUARD_WEIGHTS), list(GUARD_WEIGHTS.values()))
+    return np.append(guard * DISTANCE_WEIGHTS, np.ones(ratios))

@@ -11,6 +11,7 @@ from service.methods.screening.moments import BLOCK_ROWS, Moments, reciprocal
 from service.methods.screening.spectrum import leading_axes, ridge_after
 from service.methods.screening.stored import columns, require, require_shapes
 
+TOLERANCE, FOLD_TOLERANCE = 1e-7, 1e-2
 LEAST_LEVEL_WEIGHT = 0.3
 
 
@@ -91,12 +92,22 @@ class FactorModel:
 
 
 def fit_factor_model(
-    moments: Moments, factors: int, extraction: Extraction, tolerance: float
+    moments: Moments, factors: int, extraction: Extraction, whole: FactorModel | None = None
 ) -> FactorModel:
-    """The regularised model, in which neither statistic can be negative."""
+    """The regularised model, in which neither statistic can be negative.
+
+    A fold is given the `whole` cohort's model, and takes no eigenvalue above that model's. Fewer
+    curves inflate the eigenvalues of noise, which would shrink the held-out statistics, and with
+    them the limits, below what new curves get.
+    """
     rms, correlation = moments.standardised()
     values, axes = leading_axes(correlation, factors)
+    tolerance = FOLD_TOLERANCE if whole else TOLERANCE
     loadings = loadings_of(correlation, rms, factors, extraction, (values, axes), tolerance)
+    if whole:
+        capped = np.minimum(values, whole.eigenvalues)
+        loadings = loadings * np.sqrt(capped[:factors] / values[:factors])
+        values = capped
     ridge = ridge_after(values, factors)
     while not _dominates(values, axes, ridge, loadings):
         ridge *= 1.1

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from service.methods.arrays import Floats
 from service.methods.screening.factor_model import FactorModel
 from service.methods.screening.feature_model import FeatureModel
 
 DISTANCES = ("chi2_u", "chi2_f", "chi2_pattern")
+KNEE = 10.0
 
 
 @dataclass(frozen=True)
@@ -18,5 +21,7 @@ class Profile:
         """The `DISTANCES`, a column each, and the common factors."""
         distances, factors = self.curves.measure(curves)
         if self.features:
-            distances[:, 2] += self.features.measure(features)
+            # Artefacts distort a curve more than its features, so the curve's part levels off.
+            damped = KNEE * np.log1p(distances[:, 2] / KNEE)
+            distances[:, 2] = damped + self.features.measure(features)
         return distances, factors

@@ -9,11 +9,11 @@ from service.methods.screening.moments import Moments, reciprocal, standardise
 from service.methods.screening.spectrum import LEAST_RIDGE, leading_axes, ridge_after
 from service.methods.screening.stored import require, require_shapes
 
-RIDGE_AFTER = 3
-FULL_RIDGE_SIZE = 25
-"""A difference of means as sure as one mean of more curves than this needs less of the ridge."""
+LEAST_FACTORS = 5
+"""The ridge is the eigenvalue after the reference's factors, or after this many."""
+LEAST_KEPT = 0.02
 FEATURE_WEIGHT = 0.5
-"""Against the ridge, all features together weigh this share of all time points together."""
+"""All features together weigh this share of all time points together."""
 
 
 @dataclass(frozen=True)
@@ -41,21 +41,33 @@ class Ratio:
         return self.slope * positions - self.separation * self.separation / 2
 
 
-def fit_ratio(reference: Moments, other: Moments, points: int) -> Ratio:
+def fit_ratio(reference: Moments, other: Moments, points: int, factors: int) -> Ratio:
     """From moments of curves and features side by side; the first `points` are the curve."""
-    total = reference.count + other.count
     scatter = reference.scatter()
-    rms, pooled = standardise(scatter + other.scatter(), total - 2, reference.noise + other.noise)
-    ridge = ridge_after(leading_axes(pooled, RIDGE_AFTER)[0], RIDGE_AFTER)
-    ridge *= min(FULL_RIDGE_SIZE * total / max(reference.count * other.count, 1), 1)
-    ridges = np.full(len(rms), ridge)
-    ridges[points:] *= min((len(rms) - points) / (FEATURE_WEIGHT * points), 1)
-    pooled[np.diag_indices_from(pooled)] += ridges
-    inverse = reciprocal(rms)
-    difference = (other.means - reference.means) * inverse
-    weights = np.linalg.solve(pooled, difference)
+    freedom = reference.count + other.count - 2
+    rms, pooled = standardise(scatter + other.scatter(), freedom, reference.noise + other.noise)
+    emphasis = np.ones(len(rms))
+    emphasis[points:] = np.sqrt(max(FEATURE_WEIGHT * points / max(len(rms) - points, 1), 1))
+    pooled *= np.outer(emphasis, emphasis)
+    scales = emphasis * reciprocal(rms)
+    difference = (other.means - reference.means) * scales
+    error = 1 / max(reference.count, 1) + 1 / max(other.count, 1)
+    weights = _discriminant(pooled, difference, error, max(factors, LEAST_FACTORS))
     separation = float(np.sqrt(max(weights @ difference, 0)))
-    weights *= inverse
+    weights *= scales
     variance = weights @ scatter @ weights / max(reference.count - 1, 1)
     slope = float(np.sqrt(max(variance, LEAST_RIDGE * separation**2)))
     return Ratio(reference.means, weights / (slope or 1), slope, separation)
+
+
+def _discriminant(pooled: Floats, difference: Floats, error: float, factors: int) -> Floats:
+    """Fisher's (pooled + ridge)⁻¹ · difference, less the part that sampling error explains."""
+    values, axes = leading_axes(pooled, factors)
+    ridge = ridge_after(values, factors)
+    along = difference @ axes
+    rest = difference - axes @ along
+    squares = np.append(along * along, rest @ rest)
+    noise = error * np.append(values, max(pooled.trace() - values.sum(), 0))
+    # Breiman's non-negative garrote: along each axis, and for all other directions together.
+    kept = np.maximum(1 - noise * reciprocal(squares), LEAST_KEPT)
+    return axes @ (kept[:-1] * along / (values + ridge)) + kept[-1] * rest / ridge

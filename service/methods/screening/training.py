@@ -7,14 +7,13 @@ import numpy as np
 from service.methods.arrays import Floats, Ints
 from service.methods.extraction import Extraction
 from service.methods.screening.cohort import Cohort
-from service.methods.screening.factor_model import fit_factor_model
+from service.methods.screening.factor_model import FactorModel, fit_factor_model
 from service.methods.screening.feature_model import fit_feature_model
 from service.methods.screening.moments import Moments
 from service.methods.screening.outliers import find_outliers
 from service.methods.screening.profile import Profile
 
 NO_FOLD = -1
-TOLERANCE, FOLD_TOLERANCE = 1e-7, 1e-2
 
 
 class Training:
@@ -27,12 +26,13 @@ class Training:
     def rows(self, fold: int) -> Ints:
         return np.flatnonzero(self.folds == fold)
 
-    def profile(self, fold: int, factors: int, extraction: Extraction) -> Profile:
+    def profile(
+        self, fold: int, factors: int, extraction: Extraction, whole: FactorModel | None
+    ) -> Profile:
         moments = self.moments.without(self.cohort.curves, self._trusted_rows(fold))
-        tolerance = TOLERANCE if fold == NO_FOLD else FOLD_TOLERANCE
         features = self.cohort.features[self.trusted & (self.folds != fold)]
         return Profile(
-            fit_factor_model(moments, factors, extraction, tolerance),
+            fit_factor_model(moments, factors, extraction, whole),
             fit_feature_model(features) if features.shape[1] else None,
         )
 
