@@ -8,6 +8,7 @@ from service.errors import Refusal
 from service.methods.arrays import Bools, Floats
 
 EPSILON = float(np.finfo(np.float64).eps)
+_UNDERFLOW = 1e-150  # the square of a smaller spread loses its digits
 
 
 def centre(rows: Floats) -> tuple[Floats, Floats]:
@@ -22,6 +23,11 @@ def centre(rows: Floats) -> tuple[Floats, Floats]:
 def column_deviations(centred: Floats) -> Floats:
     """Standard deviations with the divisor N − 1."""
     return np.sqrt(np.einsum("ij,ij->j", centred, centred) / (len(centred) - 1))
+
+
+def is_flat(spreads: Floats, rounding: Floats) -> Bools:
+    """Where a spread is no more than rounding error."""
+    return spreads <= rounding + _UNDERFLOW
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:

@@ -7,7 +7,14 @@ import numpy as np
 
 from service.errors import Refusal
 from service.methods.arrays import Floats, column_signs
-from service.methods.centring import EPSILON, centre, column_deviations, ratio, refuse_constants
+from service.methods.centring import (
+    EPSILON,
+    centre,
+    column_deviations,
+    is_flat,
+    ratio,
+    refuse_constants,
+)
 
 # A Gram matrix gives an eigenvalue to ε·λ₁. Below this share of λ₁, that is too coarse.
 _LEAST_GRAM_SHARE = 1e-6
@@ -65,11 +72,12 @@ def principal_components(
     rounding = EPSILON * np.abs(means) if rounding is None else rounding
     scales = deviations if standardize else np.ones_like(deviations)
     if standardize:
-        refuse_constants(deviations <= rounding, names, "Leave it out, or do not `standardize`.")
+        remedy = "Leave it out, or do not `standardize`."
+        refuse_constants(is_flat(deviations, rounding), names, remedy)
         centred /= scales
     spreads, vectors = _axes(centred)
     blur = np.linalg.norm(vectors * (rounding / scales)[:, None], axis=0)
-    real = spreads > np.maximum(blur, spreads[0] * EPSILON * max(rows.shape))
+    real = ~is_flat(spreads, blur + spreads[0] * EPSILON * max(rows.shape))
     vectors = vectors[:, real][:, :at_most]
     vectors *= column_signs(vectors)
     return PrincipalComponents(

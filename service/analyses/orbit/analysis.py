@@ -84,8 +84,8 @@ def _pairwise(relations: Relations, names: list[str]) -> dict[str, Any]:
         pairs = np.column_stack(np.triu_indices(len(names), 1)) + 1
         if codes.size <= MAX_WRITTEN_CODES:
             written = [
-                OrbitRelation(x=names[x - 1], y=names[y - 1], codes=[CODES[c] for c in column])
-                for (x, y), column in zip(pairs.tolist(), codes.T.tolist(), strict=True)
+                OrbitRelation(x=names[x - 1], y=names[y - 1], codes=[CODES[c] for c in row])
+                for (x, y), row in zip(pairs.tolist(), codes.tolist(), strict=True)
             ]
     return {"relations": written, "relation_codes": codes, "pairs": pairs}
 

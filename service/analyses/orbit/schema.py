@@ -99,7 +99,7 @@ class OrbitFindings(Findings):
     """The share of times at which the row's variable leads the column's."""
     relations: list[OrbitRelation] | None
     """Every pair at every time, in the paper's codes; null past 100,000 codes."""
-    relation_codes: IntMatrix | None = axes("time", "pair")
+    relation_codes: IntMatrix | None = axes("pair", "time")
     """The same as numbers: 1 X, −1 -X, 2 YY, −2 -YY, 0 undecided; null past 20 million."""
     pairs: IntMatrix | None = axes("pair", "side")
     """For `relation_codes`, the places in `variables` of x and of y, from 1."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from service.errors import Refusal
 from service.methods.arrays import Floats
-from service.methods.centring import EPSILON, centre, column_deviations, refuse_constants
+from service.methods.centring import EPSILON, centre, column_deviations, is_flat, refuse_constants
 
 _TOLERANCE = 1e-8
 
@@ -14,7 +14,7 @@ _TOLERANCE = 1e-8
 def standard_scores(rows: Floats, names: Sequence[str] | None = None) -> Floats:
     centred, means = centre(rows)
     deviations = column_deviations(centred)
-    refuse_constants(deviations <= EPSILON * np.abs(means), names, "Leave it out.")
+    refuse_constants(is_flat(deviations, EPSILON * np.abs(means)), names, "Leave it out.")
     centred /= deviations
     return centred
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from service.methods.arrays import Bools, Floats, Progress, ignore_progress
-from service.methods.centring import EPSILON, ratio, refuse_constants
+from service.methods.centring import EPSILON, is_flat, ratio, refuse_constants
 from service.methods.lagged_pca.moments import Centring, Moments, blocks, gather
 from service.methods.lagged_pca.spectrum import Spectrum, decompose, eigenvalues_of
 
@@ -82,7 +82,7 @@ def lagged_components(
     centred = moments.covariance(0, design.centring)
     deviations = _deviations(centred)
     refuse_constants(
-        deviations <= rounding + _LEAST_SPREAD * _deviations(total),
+        is_flat(deviations, rounding + _LEAST_SPREAD * _deviations(total)),
         names,
         _CONSTANT_REMEDIES[design.centring.variation],
     )

@@ -13,6 +13,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from service.errors import Refusal
 from service.methods.arrays import Floats, Progress, ignore_progress
 from service.methods.centring import EPSILON
 
@@ -22,8 +23,9 @@ CODES: dict[int, Code] = {1: "X", -1: "-X", 2: "YY", -2: "-YY", 0: "-"}
 
 # Values computed elsewhere, or printed to 15 digits, carry more than their last bit of error.
 _STEP_ROUNDING = 1e-11
-_BLOCK_CELLS = 2**16
-_LEAST_BLOCK = 256
+# Counts are kept in 16 bits, which bounds a block's times and the variables.
+_MOST_COUNTED = 2**14
+_BLOCK_CELLS, _LEAST_BLOCK = 2**17, 256
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Relations:
     leads: Floats
     """Variable × variable: the share of times at which the row leads the column."""
     codes: NDArray[np.int8] | None
-    """Time × pair, as keys of `CODES`; the pairs (x, y) are in the order of `np.triu_indices`."""
+    """Pair × time, as keys of `CODES`; the pairs (x, y) are in the order of `np.triu_indices`."""
 
 
 @dataclass(frozen=True)
@@ -57,20 +59,18 @@ def relate(
 ) -> Relations:
     """Relate all pairs of time × variable `values`, each good to within its `rounding`."""
     length, width = len(values) - 2, values.shape[1]
+    if width > _MOST_COUNTED:
+        raise Refusal("too_many_variables", f"Relate at most {_MOST_COUNTED:,} variables.")
     rounding = EPSILON * np.abs(values) if rounding is None else rounding
-    margins, leads = np.zeros((width, length), np.int32), np.zeros((width, width))
+    margins, leads = np.zeros((width, length), np.int16), np.zeros((width, width))
     codes = np.empty((width * (width - 1) // 2, length), np.int8) if keep_codes else None
-    block = max(_BLOCK_CELLS // width, _LEAST_BLOCK)
+    block = min(max(_BLOCK_CELLS // width, _LEAST_BLOCK), _MOST_COUNTED)
     for start in range(0, length, block):
         times, points = slice(start, start + block), slice(start, start + block + 2)
         turns = _turns(values[points].T.copy(), rounding[points].T.copy())
         _tally(turns, margins[:, times], leads, None if codes is None else codes[:, times])
         progress(min(times.stop / length, 1))
-    return Relations(
-        np.ascontiguousarray(margins.T + (width - 1)) / 2,
-        leads / length,
-        None if codes is None else np.ascontiguousarray(codes.T),
-    )
+    return Relations((margins.T.copy() + (width - 1)) / 2, leads / length, codes)
 
 
 def _turns(values: Floats, rounding: Floats) -> _Turns:
@@ -89,22 +89,29 @@ def _turns(values: Floats, rounding: Floats) -> _Turns:
 
 
 def _tally(
-    turns: _Turns, margins: NDArray[np.int32], leads: Floats, codes: NDArray[np.int8] | None
+    turns: _Turns, margins: NDArray[np.int16], leads: Floats, codes: NDArray[np.int8] | None
 ) -> None:
     """Add one block of times to the wins less losses, the leads and the codes."""
     low, high, direction = turns.low, turns.high, turns.direction
     # The angles −π/2 and π/2 are the same line, so bounds may also meet across that seam.
     wrapped = high - np.pi
+    seam = (wrapped.max(axis=0) >= low.min(axis=0)).any()
     pair = 0
     for x in range(len(low) - 1):
         y = slice(x + 1, None)
-        wins = ((low[y] > high[x]) & (wrapped[y] < low[x])).view(np.int8)
-        losses = ((high[y] < low[x]) & (low[y] > wrapped[x])).view(np.int8)
-        margin = wins - losses
-        margins[x] += margin.sum(axis=0, dtype=np.int32)
+        ahead, behind = low[y] > high[x], high[y] < low[x]
+        if seam:
+            ahead &= wrapped[y] < low[x]
+            behind &= low[y] > wrapped[x]
+        wins, losses = ahead.view(np.int8), behind.view(np.int8)
+        margin = (wins - losses).astype(np.int16)
+        margins[x] += margin.sum(axis=0, dtype=np.int16)
         margins[y] -= margin
-        leads[x, y] += wins.sum(axis=1, dtype=np.int32)
-        leads[y, x] += losses.sum(axis=1, dtype=np.int32)
+        won = wins.sum(axis=1, dtype=np.int16)
+        leads[x, y] += won
+        leads[y, x] += won - margin.sum(axis=1, dtype=np.int16)
         if codes is not None:
-            codes[pair : pair + len(wins)] = (wins + 2 * losses) * direction[y] * direction[x]
+            wins += losses + losses
+            wins *= direction[y]
+            np.multiply(wins, direction[x], out=codes[pair : pair + len(wins)])
             pair += len(wins)

@@ -1,0 +1,143 @@
+"""PCA, factor analysis, lagged PCA and orbit analysis over HTTP, against published values."""
+
+import csv
+import json
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from tests.acceptance.support import analyse, create_dataset, ok, refused, upload
+
+AGGREGATES = [
+    "household_consumption",
+    "government_consumption",
+    "trade_balance",
+    "gross_capital_formation",
+]
+
+
+def reference(shared, name):
+    return json.loads((shared / "reference" / f"{name}.json").read_text())["values"]
+
+
+def uploaded(client, shared, name):
+    return upload(client, shared / "data" / "series" / f"{name}.csv", signal="generic")["id"]
+
+
+def assert_columns(found, expected, **tolerance):
+    """Equal but for the sign of each column, which is arbitrary."""
+    signs = np.sign((np.array(found) * expected).sum(axis=0))
+    assert_allclose(found * signs, expected, **{"rtol": 0} | tolerance)
+
+
+def same_partition(first, second):
+    return len(set(zip(first, second, strict=True))) == len(set(first)) == len(set(second))
+
+
+@pytest.fixture(scope="module")
+def auslan(client, shared):
+    return uploaded(client, shared, "auslan_paper_24x68")
+
+
+@pytest.fixture(scope="module")
+def harman(shared):
+    with (shared / "data" / "series" / "harman74_cor.csv").open() as file:
+        rows = list(csv.reader(file))[1:]
+    return {"correlation": [[float(cell) for cell in row[1:]] for row in rows], "observations": 145}
+
+
+@pytest.mark.parametrize(
+    ("variation", "side", "eigenvalues", "table"),
+    [("total", "right", "table3a_total", "table4"), ("within", "left", "table3b_within", "table5")],
+)
+def test_the_auslan_tables(client, shared, auslan, variation, side, eigenvalues, table):
+    tables = reference(shared, "auslan_published_tables")
+    options = {"variation": variation, "eigenvectors": side, "scores": "raw"}
+    found = analyse(client, "lagged-pca", dataset_id=auslan, lag=1, **options)
+    assert_allclose(found["eigenvalues"], tables[eigenvalues], rtol=0, atol=1e-5)
+    for part, circle in zip("abc", ("pearson", "moran", "loadings"), strict=True):
+        assert_columns(found["correlations"][circle], tables[f"{table}{part}_{circle}"], atol=6e-4)
+    if variation == "total":
+        assert_allclose(found["matrix"], tables["table2"], rtol=0, atol=6e-4)
+    assert same_partition(found["clusters"], found["labels"])
+
+
+def test_the_four_words_are_found_with_default_options(client, auslan):
+    found = analyse(client, "lagged-pca", dataset_id=auslan)
+    assert found["clusters"] == np.repeat([1, 2, 3, 4], 6).tolist()
+    assert np.shape(found["scores"]) == (24, 68, 8)
+
+
+def test_recordings_of_unequal_length_are_resampled(client, shared, auslan):
+    paper = analyse(client, "lagged-pca", dataset_id=auslan)
+    request = {"dataset_id": uploaded(client, shared, "auslan_4words"), "series": paper["series"]}
+    assert refused(client.post("/v1/analyses/lagged-pca", json=request))["code"] == (
+        "unequal_lengths"
+    )
+    found = analyse(client, "lagged-pca", resample=68, **request)
+    assert_allclose(found["matrix"], paper["matrix"], atol=1e-9)
+
+
+def test_pca_equals_prcomp(client, shared):
+    expected = reference(shared, "prcomp_usarrests_scaled")
+    dataset_id = uploaded(client, shared, "usarrests")
+    found = analyse(client, "pca", dataset_id=dataset_id, standardize=True)
+    assert_allclose(np.sqrt(found["eigenvalues"]), expected["sdev"], rtol=1e-8)
+    assert_allclose(found["means"], expected["center"], rtol=1e-8)
+    assert_allclose(found["scales"], expected["scale"], rtol=1e-8)
+    assert_columns(found["eigenvectors"], expected["rotation"], rtol=1e-8)
+    assert_columns(found["scores"], expected["scores"], rtol=1e-8)
+
+
+def test_principal_axes_equal_psych_and_their_count_is_found(client, shared, harman):
+    expected, found = reference(shared, "fa_pa_harman74"), analyse(client, "factor", **harman)
+    assert_columns(found["loadings"], expected["loadings"], atol=1e-4)
+    assert_allclose(found["communalities"], expected["communalities"], rtol=0, atol=1e-4)
+
+
+def test_maximum_likelihood_and_varimax_equal_factanal(client, shared, harman):
+    expected = reference(shared, "factanal_harman74")
+    options = {"factors": 4, "extraction": "maximum_likelihood", "rotation": "varimax"}
+    found = analyse(client, "factor", **harman, **options)
+    varimax = np.array(expected["varimax_loadings"])
+    assert_columns(found["loadings"], varimax[:, np.argsort(-(varimax**2).sum(axis=0))], atol=1e-4)
+    assert found["goodness_of_fit"] == pytest.approx(
+        {
+            "statistic": expected["statistic"],
+            "degrees_of_freedom": expected["dof"],
+            "p_value": expected["p_value"],
+        }
+    )
+
+
+def test_japans_gdp(client, shared):
+    dataset_id = uploaded(client, shared, "japan_gdp_nominal")
+    problem = refused(client.post("/v1/analyses/orbit", json={"dataset_id": dataset_id}))
+    assert "'fixed_capital_formation' at time 1950" in problem["detail"]
+    options = {"variables": AGGREGATES, "total": "gdp", "difference": 1}
+    found = analyse(client, "orbit", dataset_id=dataset_id, **options)
+    assert found["times"] == list(range(1952, 2019))
+    assert_allclose(np.sum(found["smoothed_points"], axis=1), 6)
+    table = np.genfromtxt(shared / "data/series/japan_gdp_nominal.csv", delimiter=",", names=True)
+    slopes = [np.polyfit(np.diff(table[name]), np.diff(table["gdp"]), 1)[0] for name in AGGREGATES]
+    assert_allclose(found["multipliers"]["values"][-1], slopes)
+
+
+def test_a_sine_leads_its_delayed_copy(client):
+    phase = 0.2 * np.arange(100)
+    series = [
+        {"id": name, "values": np.sin(phase - delay).tolist()}
+        for name, delay in (("late", 0.4), ("early", 0))
+    ]
+    found = analyse(client, "orbit", dataset_id=create_dataset(client, series, "generic"))
+    assert set(found["kick_starters"]) == {"early"}
+
+
+@pytest.mark.parametrize("kind", ["pca", "factor", "lagged-pca", "orbit"])
+def test_a_result_downloads_whole(client, kind):
+    rng = np.random.default_rng(0)
+    matrix = rng.normal(size=(60, 1)) + rng.normal(size=(60, 5))
+    dataset_id = create_dataset(client, [{"matrix": matrix.tolist()}], "generic")
+    found = analyse(client, kind, dataset_id=dataset_id)
+    assert ok(client.get(f"/v1/analyses/{kind}/{found['id']}")) == found
