@@ -86,7 +86,6 @@ IntMatrix = Annotated[NDArray[np.int64], _array_schema(2, {"type": "integer"})]
 def axes(*names: str, **field: Any) -> Any:
     """Name an array field's axes, for the OpenAPI document and the CSV download.
 
-    The axes `series`, `time` and `variable` are labelled by the result's `series`, `times` and
-    `variables`; any other is numbered from 1.
+    An axis is labelled by the result's list of that name (`time` by `times`), or else from 1.
     """
     return Field(json_schema_extra={"x-axes": list(names)}, **field)

@@ -14,7 +14,6 @@ from pydantic import BaseModel
 from service.errors import Refusal
 
 ROWS_PER_PIECE = 200_000
-_LABELLED_BY = {"series": "series", "time": "times", "variable": "variables"}
 _FORMULA = r"^(\s*[=+\-@＝＋－＠])"
 
 
@@ -96,8 +95,9 @@ def _long_form(
 
 
 def _labels(axis: str, size: int, result: Mapping[str, Any]) -> pl.Series:
-    labels = result.get(_LABELLED_BY.get(axis, ""))
-    if labels is None or len(labels) != size or np.ndim(labels) != 1:
+    labels: Any = result.get(f"{axis.removesuffix('s')}s")
+    is_list = isinstance(labels, list | np.ndarray) and len(labels) == size > 0
+    if not is_list or not np.isscalar(labels[0]):
         return pl.Series(np.arange(1, size + 1))
     column = pl.Series(labels)
     # A leading apostrophe keeps a spreadsheet from running a name as a formula.

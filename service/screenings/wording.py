@@ -12,6 +12,7 @@ STRETCHES_NAMED = 2
 _LIMITS = {
     "chi2_u": "its shape is unlike the class's (χ²_u)",
     "chi2_f": "its level or size is unusual for the class (χ²_f)",
+    "chi2_pattern": "its traits together are unusual for the class",
 }
 
 
@@ -22,7 +23,10 @@ def retake_message(reasons: Sequence[str]) -> str:
 def non_member_message(
     screener: Screener, reasons: Sequence[str], stretches: Sequence[Mapping[str, Any]]
 ) -> str:
-    causes = [_LIMITS.get(reason, f"it passes the limit {reason}") for reason in reasons]
+    causes = [
+        _LIMITS.get(reason) or f"it resembles the class {reason.removeprefix('ratio:')!r}"
+        for reason in reasons
+    ]
     message = f"Outside the limits of the class: {'; '.join(causes)}."
     if not stretches:
         return message

@@ -1,0 +1,40 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from service.datasets.series import SeriesBatch, from_series_set, to_series_set
+from service.series.packing import pack, unpack
+from service.store.tables import screenings
+
+USUAL_TIMES = np.array([0.0, 0.5, 1.0])
+NUMBER = st.floats(-1e100, 1e100)
+
+
+@st.composite
+def two_variable_series(draw):
+    timed = draw(st.booleans())
+    length = draw(st.integers(1, 4)) if timed else len(USUAL_TIMES)
+
+    def column(item, size=length):
+        return st.lists(item, min_size=size, max_size=size)
+
+    return {
+        "subject": draw(st.sampled_from([None, "001", "Жанна"])),
+        "matrix": draw(column(column(NUMBER | st.none(), 2))),
+        "times": draw(column(NUMBER)) if timed else None,
+        "onset": draw(NUMBER) if timed else 0,
+        "valid": draw(column(st.booleans()) | st.none()),
+    }
+
+
+@given(st.lists(two_variable_series(), min_size=1, max_size=4))
+def test_a_series_is_the_same_after_its_way_through_a_row(sent):
+    series = to_series_set([SeriesBatch(series=sent)], USUAL_TIMES)
+    columns = pack(series, USUAL_TIMES)
+    names = screenings.columns.keys()[-len(columns) :]
+    rows = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+    restored = from_series_set(unpack(rows, series.variables, USUAL_TIMES))
+
+    assert [one.model_dump_json() for one in restored] == [
+        one.model_dump_json() for one in from_series_set(series)
+    ]
