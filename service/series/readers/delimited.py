@@ -136,18 +136,23 @@ def _count_lines(text: bytes) -> int:
 
 def _delimiter(text: bytes, layout: Layout) -> str:
     """The character that parts the first lines into the most numbers."""
-    lines = text[:20_000].decode(errors="ignore").splitlines()[:200]
+    start = text[:20_000].decode(errors="ignore")
+    lines = start.splitlines()[:200]
 
     def numbers(delimiter: str) -> int:
         rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         return sum(is_number(cell.strip()) for row in rows if len(row) > 1 for cell in row)
 
+    marks = [mark for mark in _DELIMITERS if mark in start]
     # Spaces also stand in names and dates, so they part cells only where nothing else does.
-    parted = sum(any(mark in line for mark in _DELIMITERS) for line in lines) > len(lines) / 2
-    best = max(_DELIMITERS if parted else _DELIMITERS + " ", key=numbers)
-    if layout.decimal == "," == best and all(map(is_number, filter(None, lines[1:]))):
+    if 2 * sum(any(mark in line for mark in marks) for line in lines) <= len(lines):
+        marks.append(" ")
+    if marks == [","] == [layout.decimal] and all(map(is_number, filter(None, lines[1:]))):
         return ";"  # one column of decimal commas
-    return best if numbers(best) else max(",;\t", key="".join(lines).count)
+    if len(marks) == 1 and marks != [" "]:
+        return marks[0]
+    best = max(marks, key=numbers)
+    return best if numbers(best) else max(",;\t", key=start.count)
 
 
 def _records(text: bytes, delimiter: str) -> Iterator[tuple[int, list[str]]]:

@@ -61,11 +61,11 @@ def _runs(table: Table, plan: Plan, onsets: NDArray[np.float64] | None) -> pl.Da
     cells = {role: table.columns[column] for role, column in named.items()}
     if onsets is not None:
         cells["onset"] = pl.Series(onsets, nan_to_null=True)
-    starts = pl.Series([0], dtype=pl.Int64)
-    if cells:
-        changed = pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))
-        later = pl.DataFrame(cells).select(changed.arg_true()).to_series().cast(pl.Int64)
-        starts = pl.concat([starts, later.filter(later > 0)])
+    is_start = np.zeros(len(table), dtype=bool)
+    is_start[0] = True
+    for column in cells.values():
+        is_start[column.rle().struct.field("len").cum_sum().to_numpy()[:-1]] = True
+    starts = pl.Series(np.flatnonzero(is_start))
     runs = {role: table.texts(column, starts) for role, column in named.items()}
     if onsets is not None:
         runs["onset"] = cells["onset"].gather(starts)

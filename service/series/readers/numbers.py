@@ -16,6 +16,7 @@ _NUMBER = re.compile(
     r"[-+−]?(?:\d{1,3}(?:[ \xa0\u202f'’.,]\d{3}){1,9}|\d+|(?=[.,]\d))(?:[.,]\d*)?(?:[eE][-+]?\d+)?"
 )
 _EITHER_WAY = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+_ENOUGH_VOTES = 100
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -54,6 +55,8 @@ class Notation:
                 votes[decimal] += 1
                 if len(marks) > 1:
                     grouping.add(decimal)
+                if votes[decimal] == _ENOUGH_VOTES:
+                    break
         if not votes:
             return None
         decimal = votes.most_common(1)[0][0]

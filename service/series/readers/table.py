@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -17,8 +18,9 @@ from service.series.readers.wording import quoted
 MAX_COLUMNS = 100_000
 
 _SAMPLE = 50
-_BLOCK_CELLS = 100_000  # a block is turned from columns to rows while it is in the cache
+_BLOCK_CELLS = 200_000
 _CONTROL = r"[\x00-\x1f\x7f]"
+_CLEAN = r"^[!-~]+(?: [!-~]+)*$"
 _PADDED = re.compile(r"0\d+")
 _AMOUNT = re.compile(r"[-+(]?[$€£¥₽] ?[-\d.,]+\)?|[-+]?\d[\d.,]*( ?[%$€£¥₽]| ?mm| ?px)|-?inf")
 
@@ -117,11 +119,7 @@ class Table:
         if len(chosen) == 1:
             return chosen[0].cast(pl.Float64).to_numpy(writable=True)[:, None]
         frame = pl.DataFrame({str(place): cells for place, cells in enumerate(chosen)})
-        numbers = np.empty(frame.shape)
-        step = max(_BLOCK_CELLS // len(chosen), 1_000)
-        for start in range(0, len(self), step):
-            numbers[start : start + step] = frame.slice(start, step).to_numpy()
-        return numbers
+        return _by_rows(frame)
 
     def first_row(self, columns: Sequence[int]) -> NDArray[np.float64]:
         top = replace(self, columns=[cells.head(1) for cells in self.columns], lines=self.lines[:1])
@@ -139,6 +137,9 @@ class Table:
         cells = self.columns[column] if rows is None else self.columns[column].gather(rows)
         if cells.dtype != pl.String:
             cells = cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+        cells = cells.rechunk()
+        if cells.str.contains(_CLEAN).all() and not (cells.str.len_bytes() > MAX_TEXT).any():
+            return cells
         cells = cells.str.strip_chars().str.normalize("NFC").replace("", None)
         unfit = (cells.str.len_chars() > MAX_TEXT) | cells.str.contains(_CONTROL)
         if unfit.any():
@@ -182,3 +183,16 @@ class Table:
             )
             raise self.refusal("not_a_number", bad % len(self), columns[bad // len(self)], problem)
         return {c: numbers.slice(i * len(self), len(self)) for i, c in enumerate(columns)}
+
+
+def _by_rows(frame: pl.DataFrame) -> NDArray[np.float64]:
+    """`to_numpy(order="c")`, several times as fast: each block is turned while it is in cache."""
+    numbers = np.empty(frame.shape)
+    step = max(_BLOCK_CELLS // frame.width, 1_000)
+
+    def fill(start: int) -> None:
+        numbers[start : start + step] = frame.slice(start, step).to_numpy()
+
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        list(pool.map(fill, range(0, frame.height, step)))
+    return numbers
