@@ -202,7 +202,7 @@ def main() -> None:
         [across_blinks(rng, noise, CURVES) for noise in noises],
     )
     print_table(
-        ["Blanked", "Pass, mean", "Pass, worst pattern"],
+        ["Blanked", "Passed, all patterns", "Passed, a model's worst pattern"],
         [under_blanking(rng, CURVES, 100) for _ in range(COHORTS)],
         ".2%",
     )
