@@ -3,10 +3,11 @@
 import gc
 import os
 import signal
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import cache
 from importlib.metadata import version
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -81,9 +82,23 @@ async def _answer_error(_request: Request, error: Exception) -> Response:
     raise error  # to the gate, past Starlette's plain-text 500
 
 
+def _on_shutdown_signal(act: Callable[[], None]) -> None:
+    """The lifespan ends only after the last answer, which is too late for those who wait."""
+    uvicorn_handler: Any = signal.getsignal(signal.SIGTERM)
+
+    def handle(number: int, frame: object) -> None:
+        act()
+        uvicorn_handler(number, frame)
+
+    if callable(uvicorn_handler):
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, handle)
+
+
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     when_parent_dies(lambda: os.kill(os.getpid(), signal.SIGTERM))
+    _on_shutdown_signal(app.state.service.jobs.stop_waiting)
     warm_up()
     threadpool_limits(1)  # scoring multiplies small matrices, on which threads only lose time
     gc.freeze()  # or each full collection walks every imported module, and stalls the answers

@@ -3,6 +3,7 @@
 import os
 import shlex
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ from pathlib import Path
 import uvicorn
 
 from service import demo
+from service.errors import Refusal
 from service.jobs.worker import work
 from service.logs import capture_library_logs, log
 from service.service import Service, job_handlers
@@ -31,6 +33,7 @@ def serve(host: str, port: int, api_processes: int, with_demo: bool, with_worker
     if with_demo:
         os.environ["FACTORSCREEN_DATABASE_URL"] = f"sqlite:///{Settings().data_dir / 'demo.db'}"
     settings = Settings()
+    _check_address(host, port)
     service = Service(settings, _open(settings))
     if with_demo or not settings.admin_key:
         service.keys.ensure_admin(settings.admin_key_file)
@@ -40,11 +43,12 @@ def serve(host: str, port: int, api_processes: int, with_demo: bool, with_worker
         greeting.append(f"The admin key is in {settings.admin_key_file}")
     if with_demo:
         greeting.append(_install_demo(service, settings, address))
-    service.database.close()
     print("\n".join(greeting), flush=True)
     # uvicorn raises the signal again once it has drained; this lets the worker stop first.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with ExitStack() as stack:
+        # While it is open, `restore` can tell that the database is in use.
+        stack.callback(service.database.close)
         if with_worker:
             stack.enter_context(_own_worker())
         if api_processes > 1:
@@ -75,9 +79,24 @@ def run_worker(attached: bool) -> None:
         os.kill(os.getpid(), signal.SIGTERM)
 
     if attached:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for `serve`
         threading.Thread(target=stop_with_input, daemon=True).start()
     settings = Settings()
-    work(settings, _open(settings), job_handlers, preload=["service.preload"])
+    # Each child imports the command's script again, so what that needs is preloaded too.
+    work(settings, _open(settings), job_handlers, preload=["service.preload", "api.cli.main"])
+
+
+def _check_address(host: str, port: int) -> None:
+    """Before anything is changed or started, and in plainer words than uvicorn's."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        reason = str(error.strerror).partition(" (")[0]
+        raise Refusal(
+            "address_unusable",
+            f"Cannot listen on {host} port {port}: {reason}. Choose another --host or --port.",
+        ) from None
 
 
 def _open(settings: Settings) -> Database:
@@ -107,6 +126,7 @@ def _own_worker() -> Iterator[None]:
     lifeline, held_end = os.pipe()
 
     def keep_running() -> None:
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # for the worker as it starts
         while not stopping.is_set():
             exit_code = subprocess.call(command, stdin=lifeline, env=environment)
             if not stopping.wait(RESTART_SECONDS):

@@ -72,9 +72,14 @@ class Keys:
             return _add(connection, request)
 
     def ensure_admin(self, file: Path) -> None:
-        """Where no admin key is left, make one and write it to `file`."""
+        """Where no admin key is left, make one and write it to `file`.
+
+        Also where this database has never known the key in `file`, as after a restore.
+        """
         with self._database.write(lock="admin key") as connection:
-            if not rows.find(connection, keys, role="admin", revoked_at=None):
+            kept = file.read_text().strip() if file.exists() else None
+            foreign = kept is not None and not rows.find(connection, keys, digest=_digest(kept))
+            if foreign or not rows.find(connection, keys, role="admin", revoked_at=None):
                 made = _add(connection, KeyRequest(name="first admin", role="admin"))
                 file.unlink(missing_ok=True)
                 make_private_file(file)

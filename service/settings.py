@@ -4,9 +4,10 @@ import os
 from pathlib import Path
 
 from platformdirs import user_data_path
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from sqlalchemy import URL, make_url
+from sqlalchemy.exc import ArgumentError
 
 
 class Settings(BaseSettings):
@@ -22,6 +23,17 @@ class Settings(BaseSettings):
     jobs_per_worker: PositiveInt = 2
     # One core stays free for screenings.
     job_threads: PositiveInt = Field(default_factory=lambda: max((os.cpu_count() or 1) - 1, 1))
+    heartbeat_file: Path | None = None
+
+    @field_validator("database_url")
+    @classmethod
+    def _must_parse(cls, secret: SecretStr | None) -> SecretStr | None:
+        try:
+            if secret:
+                make_url(secret.get_secret_value())
+        except (ArgumentError, ValueError):  # whose messages may quote the password
+            raise ValueError("write it as sqlite:///path or postgresql://user@host/name") from None
+        return secret
 
     @property
     def url(self) -> URL:

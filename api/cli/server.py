@@ -20,7 +20,7 @@ commands = typer.Typer()
 @commands.command(rich_help_panel=PANEL)
 def serve(
     host: str = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
     workers: Annotated[int, typer.Option(min=1, help="API processes.")] = 1,
     demo: Annotated[
         bool,
@@ -84,4 +84,5 @@ def _plain_errors() -> Iterator[None]:
         if error.title != "Settings":
             raise
         first = error.errors()[0]
-        sys.exit(f"Error: FACTORSCREEN_{str(first['loc'][0]).upper()}: {first['msg']}.")
+        reason = first["msg"].removeprefix("Value error, ")
+        sys.exit(f"Error: FACTORSCREEN_{str(first['loc'][0]).upper()}: {reason}.")

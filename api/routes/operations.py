@@ -39,7 +39,11 @@ def readiness(service: Uses) -> Readiness:
     """503 unless the database answers and a worker is alive. Screening needs only the database."""
     if workers := service.jobs.live_workers():
         return Readiness(workers=workers)
-    raise Unavailable("no_worker", "No worker is alive, so jobs wait. Start `factorscreen worker`.")
+    raise Unavailable(
+        "no_worker",
+        "No worker has written its heartbeat lately, so jobs wait. "
+        "Start `factorscreen worker`, or free some space if the database's disk is full.",
+    )
 
 
 @router.get("/metrics", response_class=PlainTextResponse)

@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import signal
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -16,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from service.errors import Refusal, Unavailable
 from service.logs import capture_library_logs, log_error
 from service.settings import Settings
-from service.store import jobs, rows, tables
+from service.store import jobs
 from service.store.database import Database
 
 Publish = Callable[[Connection], str]
@@ -34,10 +33,8 @@ class Attempt:
     job_id: str
     id: str
 
-    def fail(self, database: Database, code: str, detail: str) -> None:
-        with database.write() as connection:
-            error = {"code": code, "detail": detail}
-            jobs.end(connection, self.job_id, "failed", self.id, error=error)
+    def fail(self, connection: Connection, code: str, detail: str) -> None:
+        jobs.end(connection, self.job_id, "failed", self.id, error={"code": code, "detail": detail})
 
 
 def when_parent_dies(act: Callable[[], object]) -> None:
@@ -53,14 +50,14 @@ def when_parent_dies(act: Callable[[], object]) -> None:
 
 def compute(settings: Settings, make_handlers: MakeHandlers, attempt: Attempt) -> None:
     when_parent_dies(lambda: os._exit(1))
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the worker, which hands back
     capture_library_logs()
     os.nice(NICENESS)
     threadpool_limits(settings.job_threads)
     database = Database(settings.url)
     try:
         if refusal := _run(database, make_handlers(settings, database), attempt):
-            attempt.fail(database, refusal.code, refusal.detail)
+            with database.write() as connection:
+                attempt.fail(connection, refusal.code, refusal.detail)
     except Unavailable:
         raise SystemExit(os.EX_TEMPFAIL) from None
 
@@ -68,7 +65,7 @@ def compute(settings: Settings, make_handlers: MakeHandlers, attempt: Attempt) -
 def _run(database: Database, handlers: Mapping[str, Handler], attempt: Attempt) -> Refusal | None:
     try:
         with database.read() as connection:
-            job = rows.get(connection, tables.jobs, "job", id=attempt.job_id)
+            job = jobs.get(connection, attempt.job_id)
         if job["status"] != "running":
             return None
         publish = handlers[job["kind"]](job["options"], _reporter(database, attempt))

@@ -49,6 +49,7 @@ class JobQueue:
     def __init__(self, database: Database, capacity: int) -> None:
         self._database = database
         self._capacity = capacity
+        self._closing = False
 
     @cached_property
     def _client(self) -> DBOSClient:
@@ -80,11 +81,11 @@ class JobQueue:
                 },
                 id,
             )
-            return Job.from_row(rows.get(connection, tables.jobs, "job", id=id))
+            return Job.from_row(jobs.get(connection, id))
 
     def get(self, id: str) -> Job:
         with self._database.read() as connection:
-            return Job.from_row(rows.get(connection, tables.jobs, "job", id=id))
+            return Job.from_row(jobs.get(connection, id))
 
     async def wait(self, id: str, seconds: float) -> Job:
         """The job as soon as it has ended, or as it is after `seconds`."""
@@ -92,10 +93,14 @@ class JobQueue:
         while True:
             job = await asyncio.to_thread(self.get, id)
             waited = time.monotonic() - start
-            if job.status not in jobs.UNFINISHED or waited >= seconds:
+            if job.status not in jobs.UNFINISHED or waited >= seconds or self._closing:
                 return job
             # Short jobs are answered promptly, and long ones cost few queries.
             await asyncio.sleep(min(0.005 + waited / 50, 0.2, seconds - waited))
+
+    def stop_waiting(self) -> None:
+        """Let every `wait` return, so that none holds up a shutdown."""
+        self._closing = True
 
     def page(self, filter: JobFilter) -> Page[Job]:
         query = select(*rows.columns(tables.jobs, "options")).where(

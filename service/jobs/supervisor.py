@@ -1,26 +1,44 @@
 """Sees one job through: starts its child process, holds it to its limits, and tries again."""
 
 import multiprocessing
+import multiprocessing.forkserver
 import os
+import signal
 import threading
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
+from multiprocessing.context import ForkServerContext
 from multiprocessing.process import BaseProcess
+from typing import TypeVar
 
 import psutil
+from sqlalchemy import Connection
 
 from service.errors import Unavailable
 from service.ids import new_id
 from service.jobs.child import Attempt, MakeHandlers, compute
 from service.logs import log
 from service.settings import Settings
-from service.store import jobs, rows, tables
+from service.store import jobs
 from service.store.database import Database
 
 MAX_ATTEMPTS = 3
 WATCH_SECONDS = 0.1
 OUTAGE_PAUSE_SECONDS = 1
+LONGEST_PAUSE_SECONDS = 60
+
+_LOST = (
+    "worker_lost",
+    f"The process that computed this job died {MAX_ATTEMPTS} times, most likely for lack of "
+    "memory. Use less data, or give the workers more memory.",
+)
+
+Answer = TypeVar("Answer")
+
+
+class _Stopping(Exception):
+    """The worker is stopping, and leaves the job to the next."""
 
 
 class Supervisor:
@@ -35,64 +53,66 @@ class Supervisor:
         self._database = database
         self._make_handlers = make_handlers
         self.stopping = threading.Event()
-        self.busy: set[str] = set()
-        # Children are forked from a process with all imports done, and start in milliseconds.
-        os.environ["PYTHONSAFEPATH"] = "1"
-        self._processes = multiprocessing.get_context("forkserver")
-        self._processes.set_forkserver_preload([compute.__module__, *preload])
-        first = self._processes.Process(target=os.getpid)
-        first.start()
-        first.join()
+        self.busy: list[str] = []
+        self._processes = _start_fork_server([compute.__module__, *preload])
 
-    def see_through(self, job_id: str) -> None:
-        """Returns once the job has ended or is another worker's; never, if this one is stopping."""
-        self.busy.add(job_id)
+    def see_through(self, job_id: str) -> bool:
+        """Whether the job has ended, or else another worker took it. Never returns if stopping."""
+        self.busy.append(job_id)
         try:
-            while not self.stopping.is_set():
-                try:
-                    if self._try(job_id):
-                        return
-                except Unavailable:
-                    self.stopping.wait(OUTAGE_PAUSE_SECONDS)
+            with suppress(_Stopping):
+                return self._try_until_settled(job_id)
         finally:
-            self.busy.discard(job_id)
-        threading.Event().wait()  # returning would tell DBOS that the job needs no recovery
+            self.busy.remove(job_id)
+        while True:  # returning would tell DBOS that the job needs no recovery
+            time.sleep(LONGEST_PAUSE_SECONDS)
 
-    def _try(self, job_id: str) -> bool:
-        """Make one attempt, and say whether this worker is done with the job."""
-        attempt = Attempt(job_id, new_id())
-        with self._database.write() as connection:
-            if not jobs.begin(connection, job_id, attempt.id):
+    def _try_until_settled(self, job_id: str) -> bool:
+        pause = OUTAGE_PAUSE_SECONDS
+        while not self.stopping.is_set():
+            attempt = Attempt(job_id, new_id())
+            if self._try(attempt) == os.EX_TEMPFAIL or self.stopping.is_set():
+                self._write(jobs.hand_back, job_id, attempt.id)
+                # A result that does not fit on the disk must not be computed without a rest.
+                self.stopping.wait(pause)
+                pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
+            job = self._patiently(self._database.read, jobs.get, job_id)
+            if job["status"] not in jobs.UNFINISHED:
                 return True
-            number = rows.get(connection, tables.jobs, "job", id=job_id)["attempts"]
-        if number > MAX_ATTEMPTS:
-            attempt.fail(
-                self._database,
-                "worker_lost",
-                f"The process that computed this job died {MAX_ATTEMPTS} times, most likely for "
-                "lack of memory. Use less data, or give the workers more memory.",
-            )
-            return True
-        log("job_started", job_id=job_id, attempt=number)
-        exit_code, breach = self._run_child(attempt)
-        log("job_stopped", job_id=job_id, exit_code=exit_code)
-        while True:
-            try:
-                return self._settle(attempt, exit_code, breach)
-            except Unavailable:
-                if self.stopping.wait(OUTAGE_PAUSE_SECONDS):
-                    return False
+            if job["attempt_id"] not in (None, attempt.id):
+                return False
+        raise _Stopping
 
-    def _settle(
-        self, attempt: Attempt, exit_code: int | None, breach: tuple[str, str] | None
-    ) -> bool:
+    def _try(self, attempt: Attempt) -> int | None:
+        """The exit code of the child, if the job needed one."""
+        number = self._write(jobs.begin, attempt.job_id, attempt.id)
+        if number is None:
+            return None
+        if number > MAX_ATTEMPTS:
+            self._write(attempt.fail, *_LOST)
+            return None
+        log("job_started", job_id=attempt.job_id, attempt=number)
+        exit_code, breach = self._run_child(attempt)
+        log("job_stopped", job_id=attempt.job_id, exit_code=exit_code)
         if breach:
-            attempt.fail(self._database, *breach)
-        elif exit_code == os.EX_TEMPFAIL or self.stopping.is_set():
-            with self._database.write() as connection:
-                if jobs.hand_back(connection, attempt.job_id, attempt.id):
-                    return False
-        return not self._is_running(attempt)
+            self._write(attempt.fail, *breach)
+        return exit_code
+
+    def _write(self, query: Callable[..., Answer], *arguments: str) -> Answer:
+        return self._patiently(self._database.write, query, *arguments)
+
+    def _patiently(
+        self,
+        connect: Callable[[], AbstractContextManager[Connection]],
+        query: Callable[..., Answer],
+        *arguments: str,
+    ) -> Answer:
+        """Run `query`, waiting out any outage."""
+        while True:
+            with suppress(Unavailable), connect() as connection:
+                return query(connection, *arguments)
+            if self.stopping.wait(OUTAGE_PAUSE_SECONDS):
+                raise _Stopping
 
     def _run_child(self, attempt: Attempt) -> tuple[int | None, tuple[str, str] | None]:
         child = self._processes.Process(
@@ -125,10 +145,21 @@ class Supervisor:
                         f"The job passed its limit of {megabytes} MB. "
                         "Use less data, or raise FACTORSCREEN_JOB_MEMORY_MB."
                     )
-            with suppress(Unavailable):
-                if not self._is_running(attempt):  # cancelled, or taken over
-                    return None
+            with suppress(Unavailable), self._database.read() as connection:
+                if not jobs.is_running(connection, attempt.job_id, attempt.id):
+                    return None  # cancelled, or taken over
 
-    def _is_running(self, attempt: Attempt) -> bool:
-        with self._database.read() as connection:
-            return jobs.is_running(connection, attempt.job_id, attempt.id)
+
+def _start_fork_server(preload: list[str]) -> ForkServerContext:
+    """Children are forked from a process with all imports done, and start in milliseconds."""
+    os.environ["PYTHONSAFEPATH"] = "1"
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(preload)
+    # Ctrl-C is for the worker, which hands its jobs back. An ignored signal is inherited.
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    multiprocessing.forkserver.ensure_running()
+    signal.signal(signal.SIGINT, handler)
+    first = context.Process(target=os.getpid)
+    first.start()
+    first.join()
+    return context

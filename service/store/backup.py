@@ -2,9 +2,11 @@
 
 import sqlite3
 import tempfile
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import URL
 
@@ -14,29 +16,42 @@ from service.store.database import make_private_file
 
 def back_up(url: URL, target: Path) -> None:
     """Safe while the service runs. `target` appears only once it is whole."""
-    source = _sqlite_path(url)
     if target.exists():
         raise Refusal("file_exists", f"{target} exists. Choose a new name.")
-    with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-        draft = Path(folder) / target.name
-        make_private_file(draft)
-        with closing(_open_checked(source)) as origin, closing(sqlite3.connect(draft)) as copy:
-            origin.backup(copy)
-            copy.execute("PRAGMA journal_mode=DELETE")  # one file, wherever it is opened
+    with _copy_beside(_sqlite_path(url), target) as draft:
         draft.replace(target)
 
 
 def restore(url: URL, source: Path) -> Path | None:
     """Put the backup in the database's place, and give the path to which the old one was moved."""
     target = _sqlite_path(url)
-    with closing(_open_checked(source)) as origin:
-        if origin.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
-            raise Refusal("bad_backup", f"{source} is damaged. Restore an earlier backup.")
-        replaced = _move_aside(target) if target.exists() else None
-        make_private_file(target)
-        with closing(sqlite3.connect(target)) as copy:
-            origin.backup(copy)
-    return replaced
+    with _copy_beside(source, target) as draft:
+        existed, aside = target.exists(), _move_aside(target)
+        draft.replace(target)
+    return aside if existed else None
+
+
+@contextmanager
+def _copy_beside(source: Path, target: Path) -> Iterator[Path]:
+    """A checked copy of `source`, from where a rename can put it at `target`."""
+    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with (
+        closing(_open_checked(source)) as origin,
+        tempfile.TemporaryDirectory(dir=target.parent) as folder,
+    ):
+        draft = Path(folder) / target.name
+        make_private_file(draft)
+        try:
+            with closing(sqlite3.connect(draft)) as copy:
+                origin.backup(copy)
+                copy.execute("PRAGMA journal_mode=DELETE")  # one file, wherever it is opened
+                if copy.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
+                    raise sqlite3.DatabaseError
+        except sqlite3.OperationalError as error:
+            raise Refusal("copy_failed", f"{target} could not be written ({error}).") from None
+        except sqlite3.DatabaseError:
+            raise Refusal("bad_backup", f"{source} is damaged. Use an earlier backup.") from None
+        yield draft
 
 
 def _sqlite_path(url: URL) -> Path:
@@ -47,9 +62,14 @@ def _sqlite_path(url: URL) -> Path:
     return Path(url.database)
 
 
+def _open(path: Path, **options: Any) -> sqlite3.Connection:
+    """Without making the file where there is none."""
+    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True, **options)
+
+
 def _open_checked(path: Path) -> sqlite3.Connection:
     try:
-        connection = sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True)
+        connection = _open(path)
         connection.execute("SELECT 1 FROM alembic_version, screenings LIMIT 1")
     except sqlite3.Error as error:
         raise Refusal("bad_backup", f"{path} is not a factorscreen database ({error}).") from None
@@ -58,7 +78,7 @@ def _open_checked(path: Path) -> sqlite3.Connection:
 
 def _move_aside(path: Path) -> Path:
     try:
-        with closing(sqlite3.connect(path, timeout=0)) as connection:
+        with closing(_open(path, timeout=0)) as connection:
             # Fails while anyone else has the database open, and folds its log into the file.
             connection.execute("PRAGMA journal_mode=DELETE")
     except sqlite3.Error as error:

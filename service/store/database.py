@@ -142,8 +142,19 @@ def _engine(url: URL, **options: Any) -> Engine:
 
 
 def _postgres_engine(url: URL) -> Engine:
+    # Both ends give up on a silent machine. By default its locks would be held for two hours.
     patience = {"connect_timeout": 5, "tcp_user_timeout": 1000 * WAIT_SECONDS}
-    return _engine(url, pool_pre_ping=True, connect_args=patience)
+    probes = {"keepalives_idle": 4, "keepalives_interval": 2, "keepalives_count": 3}
+    engine = _engine(url, pool_pre_ping=True, connect_args=patience | probes)
+
+    @event.listens_for(engine, "connect")
+    def configure(driver: psycopg.Connection[Any], _record: object) -> None:
+        for name, value in probes.items():
+            driver.execute(f"SET tcp_{name} = {value}")
+        driver.execute(f"SET tcp_user_timeout = {patience['tcp_user_timeout']}")
+        driver.commit()
+
+    return engine
 
 
 def _sqlite_engine(url: URL, busy_seconds: float) -> Engine:

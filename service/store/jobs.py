@@ -2,9 +2,10 @@
 
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, RowMapping, delete, func, insert, select, update
 
 from service.ids import EPOCH
+from service.store import rows
 from service.store.tables import Moment, jobs, workers
 
 UNFINISHED = ("queued", "running")
@@ -22,6 +23,10 @@ def add(connection: Connection, id: str, kind: str, options: object) -> None:
     )
 
 
+def get(connection: Connection, id: str) -> RowMapping:
+    return rows.get(connection, jobs, "job", id=id)
+
+
 def change(connection: Connection, id: str, attempt: str | None = None, **values: object) -> bool:
     """Update a job if it is unfinished and, where `attempt` is given, still that attempt's."""
     statement = update(jobs).where(jobs.c.id == id, jobs.c.status.in_(UNFINISHED))
@@ -30,17 +35,20 @@ def change(connection: Connection, id: str, attempt: str | None = None, **values
     return connection.execute(statement.values(**values)).rowcount == 1
 
 
-def begin(connection: Connection, id: str, attempt: str) -> bool:
+def begin(connection: Connection, id: str, attempt: str) -> int | None:
+    """The number of this attempt; None if the job has ended."""
     attempts = jobs.c.attempts + 1
-    return change(
-        connection, id, status="running", progress=0, attempt_id=attempt, attempts=attempts
-    )
+    if change(connection, id, status="running", progress=0, attempt_id=attempt, attempts=attempts):
+        return get(connection, id)["attempts"]
+    return None
 
 
 def hand_back(connection: Connection, id: str, attempt: str) -> bool:
     """Undo an attempt that was cut short through no fault of the job's."""
     attempts = jobs.c.attempts - 1
-    return change(connection, id, attempt, status="queued", attempt_id=None, attempts=attempts)
+    return change(
+        connection, id, attempt, status="queued", progress=0, attempt_id=None, attempts=attempts
+    )
 
 
 def end(
@@ -76,8 +84,8 @@ def retire(connection: Connection, worker: str) -> None:
 
 
 def workers_alive(connection: Connection) -> dict[str, bool]:
-    rows = connection.execute(select(workers, _NOW.label("now")))
-    return {row.id: row.now - row.seen_at < DEAD_AFTER for row in rows}
+    found = connection.execute(select(workers, _NOW.label("now")))
+    return {row.id: row.now - row.seen_at < DEAD_AFTER for row in found}
 
 
 def forget_workers(connection: Connection, ids: list[str]) -> None:

@@ -1,6 +1,7 @@
 """Bring a database up to date. Processes that start together take turns."""
 
 import fcntl
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
@@ -8,11 +9,14 @@ from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
 from alembic.util import CommandError
 from dbos import DBOS
 from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError
 
-from service.errors import Refusal
+from service.errors import Refusal, Unavailable
+from service.logs import log
 from service.store.database import Database, make_private_file
 
 
@@ -23,16 +27,32 @@ def alembic_config(connection: Connection) -> Config:
 
 
 def migrate(database: Database) -> None:
-    with _alone(database):
-        with database.write(lock="migration") as connection:
-            try:
-                command.upgrade(alembic_config(connection), "head")
-            except CommandError as error:
-                raise Refusal(
-                    "database_too_new",
-                    f"A later factorscreen wrote this database ({error}). Upgrade this one.",
-                ) from None
-        DBOS.migrate(database.url.render_as_string(hide_password=False))
+    try:
+        with _alone(database):
+            with database.write(lock="migration") as connection:
+                _upgrade(connection)
+            DBOS.migrate(database.url.render_as_string(hide_password=False))
+    except CommandError as error:
+        raise Refusal(
+            "database_too_new",
+            f"A later factorscreen wrote this database ({error}). Upgrade this one.",
+        ) from None
+    except (Unavailable, DBAPIError, sqlite3.Error) as error:
+        cause = error.__context__ if isinstance(error, Unavailable) else error
+        reason = str(getattr(cause, "orig", cause)).partition("\n")[0]
+        raise Unavailable(
+            "database_unavailable",
+            f"The database {database.url.set(query={})} cannot be used ({reason}). "
+            "Check FACTORSCREEN_DATABASE_URL, and that the database is up and writable.",
+        ) from None
+
+
+def _upgrade(connection: Connection) -> None:
+    revision = MigrationContext.configure(connection).get_current_revision
+    before = revision()
+    command.upgrade(alembic_config(connection), "head")
+    if revision() != before:
+        log("migrated", before=before, after=revision())
 
 
 @contextmanager

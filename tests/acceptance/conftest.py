@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from service.series.pupil.simulator import simulate
-from tests.acceptance.support import Server, create_dataset, fit, new_database
+from tests.acceptance.support import Server, create_dataset, fit, new_database, ok
 
 
 @pytest.fixture(scope="session")
@@ -41,3 +41,9 @@ def cohort_id(client):
 def model(client, cohort_id):
     """The name of a model of that cohort."""
     return fit(client, cohort_id)["name"]
+
+
+@pytest.fixture(scope="session")
+def model_file(client, model):
+    """That model exported, so that a test's own server can screen without a fit."""
+    return ok(client.get(f"/v1/models/{model}/versions/1/export"))

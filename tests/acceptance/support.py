@@ -1,5 +1,6 @@
 """A real server for tests, and the calls that most of them make."""
 
+import http.client
 import json
 import os
 import secrets
@@ -8,18 +9,22 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import httpx
+import psutil
 from sqlalchemy import create_engine, make_url, text
 
 from service.datasets.series import from_series_set
+from service.store.database import Database
+from service.store.migrate import migrate
 
 ADMIN_KEY = "admin-key-of-the-tests"
 COMMAND = Path(sys.executable).with_name("factorscreen")
 POSTGRES = os.environ.get("FACTORSCREEN_TEST_POSTGRES")
 """The URL of a PostgreSQL server on which tests may create databases; without it, SQLite."""
+_GREETING = ("factorscreen is starting", "The admin key is in")
 
 
 @contextmanager
@@ -39,6 +44,20 @@ def new_database(folder, postgres=POSTGRES):
         with engine.connect() as connection:
             connection.execute(text(f"DROP DATABASE {name} WITH (FORCE)"))
         engine.dispose()
+
+
+@contextmanager
+def migrated_database(folder):
+    with new_database(folder) as url, closing(Database(make_url(url))) as database:
+        migrate(database)
+        yield database
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def free_port():
@@ -61,6 +80,8 @@ def eventually(check, seconds=60):
 class Process:
     """A `factorscreen` command in a process group of its own. `settings` set FACTORSCREEN_*."""
 
+    command = (COMMAND,)
+
     def __init__(self, folder, database_url, *arguments, **settings):
         self.database_url = database_url
         self.arguments = [str(argument) for argument in arguments]
@@ -75,7 +96,7 @@ class Process:
     def start(self):
         with self.log_file.open("ab") as log:
             self.process = subprocess.Popen(
-                [COMMAND, *self.arguments],
+                [*self.command, *self.arguments],
                 env=self.environment,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -100,6 +121,26 @@ class Process:
     @property
     def log(self):
         return self.log_file.read_text()
+
+    def events(self, *names):
+        """The log's lines, or those of these events. All but `serve`'s greeting must be JSON."""
+        lines = self.log.split("\n")[:-1]
+        found = [json.loads(line) for line in lines if not line.startswith(_GREETING)]
+        return [line for line in found if not names or line["event"] in names]
+
+    def members(self):
+        """The live processes of the group, orphans included."""
+        found = []
+        for process in psutil.process_iter():
+            with suppress(ProcessLookupError):
+                if os.getpgid(process.pid) == self.process.pid and not is_gone(process.pid):
+                    found.append(process)
+        return found
+
+    def run(self):
+        """Wait for the command to end, and give its exit code."""
+        with self:
+            return self.process.wait(180)
 
     def __enter__(self):
         return self.start()
@@ -131,9 +172,34 @@ class Server(Process):
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         return httpx.Client(base_url=self.url, headers=headers, timeout=180, trust_env=False)
 
+    def open_request(self, method, path, length=None, key=ADMIN_KEY, headers=None):
+        return OpenRequest(self.url, method, path, length, key, headers or {})
+
     def client_as(self, role, station=None):
         request = {"name": f"a {role}", "role": role, "station": station}
         return self.client(ok(self.admin.post("/v1/keys", json=request), 201)["key"])
+
+
+class OpenRequest:
+    """A request whose head has been sent, and none of its body."""
+
+    def __init__(self, url, method, path, length, key, headers):
+        self._connection = http.client.HTTPConnection(url.removeprefix("http://"), timeout=60)
+        self._connection.putrequest(method, path)
+        stated = {"Content-Length": length, "Expect": "100-continue"} if length else {}
+        for name, value in {"Authorization": f"Bearer {key}", **stated, **headers}.items():
+            self._connection.putheader(name, value)
+        self._connection.endheaders()
+
+    def wait_for_go_ahead(self):
+        """Until the server has begun to read the body."""
+        assert self._connection.sock.recv(100).startswith(b"HTTP/1.1 100")
+
+    def answer(self, body=b""):
+        with closing(self._connection):
+            self._connection.send(body)
+            reply = self._connection.getresponse()
+            return httpx.Response(reply.status, headers=reply.getheaders(), content=reply.read())
 
 
 def ok(response, status=200):
