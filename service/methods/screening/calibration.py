@@ -61,11 +61,14 @@ def subjects_needed(rate: float) -> int:
     return about - 1 if about and 1 / about <= rate else about
 
 
-def calibrate(statistics: Floats, weights: Floats, subjects: Ints, rate: float) -> Calibration:
-    """`statistics` are held out. A column of half the weight gets its limit twice as far out."""
+def calibrate(
+    statistics: Floats, weights: Floats, handicaps: Floats, subjects: Ints, rate: float
+) -> Calibration:
+    """`statistics` are held out. Each scores weight × its standardised value − handicap."""
     scaled = _scaled(statistics)
     centres, spreads = centres_and_spreads(scaled)
     spreads /= weights
+    centres += handicaps * spreads
     scores = ((scaled - centres) / spreads).max(axis=1)
     order = np.argsort(scores)
     # Rounded, so that the weights of a subject's curves add up to exactly one.

@@ -8,7 +8,7 @@ import numpy as np
 from service.errors import Refusal
 from service.methods.arrays import Floats, Progress, ignore_progress
 from service.methods.screening.calibration import Calibration, calibrate
-from service.methods.screening.cohort import FOLDS
+from service.methods.screening.cohort import FOLDS, Cohort
 from service.methods.screening.factor_model import FactorModel
 from service.methods.screening.profile import DISTANCES, Profile
 from service.methods.screening.ratio import Ratio, fit_ratio
@@ -18,9 +18,9 @@ from service.methods.screening.training import NO_FOLD, Training
 
 DISTANCE_WEIGHTS = np.array([0.55, 0.55, 1.0])
 """Of the `DISTANCES`. χ²_pattern detects most, so it takes most of the false alarms."""
-GUARD_WEIGHTS = {1: 0.4, 5: 0.6}
-"""Beside ratios the distances only guard against gross curves. Their weight, by the subjects that
-the rate allows past the limits: where that is one, a single artefact would set them all."""
+GUARD_HANDICAPS = {1: 3.3, 5: 1.5}
+"""Beside ratios the distances only guard against gross curves. Their handicap, by the number of
+subjects that the rate allows past the limits: where that is one, an artefact would set them all."""
 
 
 @dataclass(frozen=True)
@@ -79,17 +79,15 @@ def _cross_fit(
             ):
                 statistics[rows, column] = whole.log_ratio(part.position(each.table[rows]))
         progress((fold + 1) / FOLDS)
-    calibration = calibrate(
-        held_out[0],
-        _weights(len(ratios), settings.false_alarm_rate * (reference.cohort.subject_count + 1)),
-        reference.cohort.subjects,
-        settings.false_alarm_rate,
-    )
+    calibration = _calibrate(held_out[0], reference.cohort, settings.false_alarm_rate)
     return CrossFit(profile, ratios, calibration, held_out)
 
 
-def _weights(ratios: int, allowed: float) -> Floats:
-    if not ratios:
-        return DISTANCE_WEIGHTS
-    guard = np.interp(allowed, list(GUARD_WEIGHTS), list(GUARD_WEIGHTS.values()))
-    return np.append(guard * DISTANCE_WEIGHTS, np.ones(ratios))
+def _calibrate(held_out: Floats, cohort: Cohort, rate: float) -> Calibration:
+    weights, handicaps = np.ones(held_out.shape[1]), np.zeros(held_out.shape[1])
+    weights[: len(DISTANCES)] = DISTANCE_WEIGHTS
+    if len(weights) > len(DISTANCES):
+        allowed = rate * (cohort.subject_count + 1)
+        handicap = np.interp(allowed, list(GUARD_HANDICAPS), list(GUARD_HANDICAPS.values()))
+        handicaps[: len(DISTANCES)] = handicap
+    return calibrate(held_out, weights, handicaps, cohort.subjects, rate)
