@@ -1,0 +1,102 @@
+"""Upload files, and look after datasets."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from api.cli.command import Client, DatasetName, InputFile, Limit, Yes, command, confirm
+from api.cli.options import Settings, as_form
+from api.cli.output import Failure, Fields, facts, say
+from api.cli.remote import Refused, route
+
+Signal = Annotated[
+    str | None,
+    typer.Option(help="pupil_mm, pupil_percent, pupil_arbitrary or generic."),
+]
+Protocol = Annotated[str | None, typer.Option(help="Text that names the device and stimulus.")]
+
+commands = typer.Typer()
+group = typer.Typer(help="List, show and delete datasets.", no_args_is_help=True)
+
+
+@command(commands, panel="Data")
+def upload(
+    client: Client,
+    file: InputFile,
+    signal: Signal = None,
+    name: Annotated[str | None, typer.Option(help="The file's name by default.")] = None,
+    protocol: Protocol = None,
+    settings: Settings = None,
+) -> None:
+    """Store FILE as a dataset, and say what was read."""
+    fields = as_form({"signal": signal, "name": name, "protocol": protocol}, settings)
+    client.show(post_file(client, route("datasets"), file, fields), _view)
+
+
+@command(group, "list")
+def list_datasets(client: Client, limit: Limit = 50) -> None:
+    """List datasets, newest first."""
+    datasets = client.items(route("datasets"), limit)
+    client.show_table(datasets, "id", "created_at", "name", "signal", "series_count")
+
+
+@command(group)
+def show(client: Client, dataset: DatasetName) -> None:
+    """Say what a dataset holds."""
+    client.show(find_dataset(client, dataset), _view)
+
+
+@command(group)
+def delete(client: Client, dataset: DatasetName, yes: Yes = False) -> None:
+    """Delete a dataset. The models and results made from it stay."""
+    found = find_dataset(client, dataset)
+    confirm(f"Delete {found['name']!r} with its {found['series_count']} series?", yes)
+    client.call("DELETE", route("datasets", found["id"]))
+    client.show({"deleted": found["id"]}, "The dataset is deleted.")
+
+
+def find_dataset(client: Client, id_or_name: str) -> Fields:
+    if id_or_name.isalnum():
+        try:
+            return client.get(route("datasets", id_or_name))
+        except Refused as refusal:
+            if refusal.status != 404:
+                raise
+    found = [one for one in client.items(route("datasets")) if one["name"] == id_or_name]
+    if not found:
+        raise Failure(f"No dataset has the id or name {id_or_name!r}. Upload it first.")
+    if len(found) > 1:
+        ids = ", ".join(one["id"] for one in found)
+        raise Failure(f"{len(found)} datasets have that name. Give its id (newest first): {ids}")
+    return found[0]
+
+
+def post_file(client: Client, path: str, file: Path, fields: Fields, **request: Any) -> Any:
+    """A `.json` file is the body of a request to `path`; any other goes to its upload route."""
+    if file.suffix.lower() == ".json":
+        return client.call("POST", path, content=json.dumps(read_json(file) | fields), **request)
+    files = {"file": (file.name, file.read_bytes())}
+    return client.call("POST", f"{path}/upload", files=files, data=fields, **request)
+
+
+def read_json(file: Path) -> Any:
+    try:
+        content = json.loads(file.read_bytes())
+    except ValueError as error:
+        raise Failure(f"{file} is not JSON: {error}.") from None
+    if not isinstance(content, dict):
+        raise Failure(f"{file} must hold one JSON object.")
+    return content
+
+
+def view_source(source: Fields | None) -> None:
+    if source:
+        say(" ".join([f"Read as {source['format']}, {source['layout']}.", *source["notes"]]))
+
+
+def _view(dataset: Fields) -> None:
+    first = ("id", "name", "signal", "protocol")
+    facts(dataset, *first, *(n for n in dataset if n not in (*first, "created_at", "source")))
+    view_source(dataset["source"])
