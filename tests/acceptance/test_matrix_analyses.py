@@ -1,13 +1,14 @@
 """PCA, factor analysis, lagged PCA and orbit analysis over HTTP, against published values."""
 
 import csv
+import io
 import json
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from tests.acceptance.support import analyse, create_dataset, ok, refused, upload
+from tests.acceptance.support import analyse, create_dataset, refused, upload
 
 AGGREGATES = [
     "household_consumption",
@@ -92,6 +93,7 @@ def test_pca_equals_prcomp(client, shared):
 
 def test_principal_axes_equal_psych_and_their_count_is_found(client, shared, harman):
     expected, found = reference(shared, "fa_pa_harman74"), analyse(client, "factor", **harman)
+    assert found["parallel_analysis"]["factors"] == 4
     assert_columns(found["loadings"], expected["loadings"], atol=1e-4)
     assert_allclose(found["communalities"], expected["communalities"], rtol=0, atol=1e-4)
 
@@ -134,10 +136,22 @@ def test_a_sine_leads_its_delayed_copy(client):
     assert set(found["kick_starters"]) == {"early"}
 
 
-@pytest.mark.parametrize("kind", ["pca", "factor", "lagged-pca", "orbit"])
-def test_a_result_downloads_whole(client, kind):
+@pytest.mark.parametrize(
+    ("kind", "field"),
+    [
+        ("pca", "scores"),
+        ("factor", "loadings"),
+        ("lagged-pca", "scores"),
+        ("orbit", "relation_codes"),
+    ],
+)
+def test_a_result_downloads_whole(client, kind, field):
     rng = np.random.default_rng(0)
     matrix = rng.normal(size=(60, 1)) + rng.normal(size=(60, 5))
     dataset_id = create_dataset(client, [{"matrix": matrix.tolist()}], "generic")
     found = analyse(client, kind, dataset_id=dataset_id)
-    assert ok(client.get(f"/v1/analyses/{kind}/{found['id']}")) == found
+    url = f"/v1/analyses/{kind}/{found['id']}"
+    archive = np.load(io.BytesIO(client.get(f"{url}/npz").content))
+    assert archive[field].tolist() == found[field]
+    rows = list(csv.DictReader(io.StringIO(client.get(f"{url}/csv").text)))
+    assert len(rows) == sum(archive[name].size for name in archive if name != "json")

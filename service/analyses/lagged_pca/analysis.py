@@ -105,7 +105,7 @@ def _spectrum_warnings(spectrum: Spectrum, kept: int, width: int) -> list[str]:
             "A pair is given its real part and an orthonormal basis of its plane."
         )
     if negative := int((roots.real < 0).sum()):
-        warnings.append(f"Of {len(roots)} eigenvalues, {negative} are negative and count as zero.")
+        warnings.append(f"Negative eigenvalues count as zero: {negative} of {len(roots)} here.")
     if not spectrum.eigenvalues.any():
         warnings.append("No eigenvalue is positive, so nothing is explained. Try another `lag`.")
     if len(roots) < width:

@@ -1,7 +1,6 @@
 """Varimax (Kaiser 1958) and promax (Hendrickson and White 1964), with the conventions of R."""
 
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Literal
 
 import numpy as np
@@ -55,15 +54,19 @@ def _varimax(loadings: Floats) -> Floats:
     lengths = np.linalg.norm(loadings, axis=1)
     # The identity rides along behind the normalised loadings and becomes the rotation.
     factors = np.hstack([loadings.T / np.where(lengths > 0, lengths, 1), np.eye(count)])
+    firsts, seconds = np.triu_indices(count, 1)
+    # The planes of a round share no factor, so they turn at once.
+    rounds = [(firsts + seconds) % count == turn for turn in range(count)]
     for _ in range(_MOST_SWEEPS):
         settled = True
-        for first, second in combinations(range(count), 2):
-            plane = factors[first] + 1j * factors[second]
-            squares = plane[:width] ** 2
-            pull = (squares @ squares - squares.sum() ** 2 / width) / width
-            if abs(pull.imag) > _TOLERANCE or pull.real < -_TOLERANCE:
-                plane *= np.exp(-0.25j * np.angle(pull))
-                factors[first], factors[second], settled = plane.real, plane.imag, False
+        for chosen in rounds:
+            planes = factors[firsts[chosen]] + 1j * factors[seconds[chosen]]
+            squares = planes[:, :width] ** 2
+            pulls = ((squares**2).sum(axis=1) - squares.sum(axis=1) ** 2 / width) / width
+            turning = (np.abs(pulls.imag) > _TOLERANCE) | (pulls.real < -_TOLERANCE)
+            planes *= np.exp(-0.25j * np.angle(pulls) * turning)[:, None]
+            factors[firsts[chosen]], factors[seconds[chosen]] = planes.real, planes.imag
+            settled &= not turning.any()
         if settled:
             return factors[:, width:].T
     raise Refusal(

@@ -80,7 +80,7 @@ def _turns(values: Floats, rounding: Floats) -> _Turns:
     error = rounding[:, 1:-1] + np.maximum(rounding[:, :-2], rounding[:, 2:])
     error += _STEP_ROUNDING * travel
     rests = np.abs(first) <= error
-    with np.errstate(divide="ignore", invalid="ignore"):
+    with np.errstate(all="ignore"):
         angle = np.where(rests, np.pi / 2, np.arctan(second / first))
         # A variable that stands still makes a straight orbit with every other.
         slack = np.where(travel <= 2 * error, np.pi, 2 * error / travel)
