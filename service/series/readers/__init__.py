@@ -1,7 +1,7 @@
 """Files as people and devices save them, read into a `SeriesSet`.
 
-Bytes become a `Table` (`delimited`, `workbook`, `parquet`). A table becomes series by its device
-(`neuroptics`, `pupil_labs`), or by a `plan` of its columns (`wide`, `long`). `npy` needs no table.
+A module of `formats` turns bytes into a table of `cells`. The table becomes series by one of the
+`devices`, or else by one of the `layouts`. `files.read_file` chooses among them.
 """
 
 from service.series.readers.files import read_file

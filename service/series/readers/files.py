@@ -6,20 +6,20 @@ import numpy as np
 import polars as pl
 
 from service.errors import Refusal
-from service.series.readers.delimited import read_delimited
+from service.series.readers.cells.table import Table
+from service.series.readers.devices.neuroptics import is_neuroptics, read_neuroptics
+from service.series.readers.devices.pupil_labs import is_pupil_labs, read_pupil_labs
+from service.series.readers.formats.delimited import read_delimited
+from service.series.readers.formats.npy import read_npy
+from service.series.readers.formats.parquet import read_parquet
+from service.series.readers.formats.workbook import read_workbook
 from service.series.readers.layout import Layout
-from service.series.readers.long import read_columns, read_long
-from service.series.readers.neuroptics import is_neuroptics, read_neuroptics
-from service.series.readers.npy import read_npy
-from service.series.readers.parquet import read_parquet
-from service.series.readers.plan import make_plan
-from service.series.readers.pupil_labs import is_pupil_labs, read_pupil_labs
+from service.series.readers.layouts.long import read_columns, read_long
+from service.series.readers.layouts.plan import make_plan
+from service.series.readers.layouts.turning import is_turned, turn
+from service.series.readers.layouts.wide import read_wide
 from service.series.readers.reading import Reading
-from service.series.readers.table import Table
-from service.series.readers.turning import is_turned, turn
-from service.series.readers.wide import read_wide
 from service.series.readers.wording import quoted
-from service.series.readers.workbook import read_workbook
 from service.series.series_set import TEXT_FIELDS, SeriesSet, Signal
 
 _LAYOUTS = {"wide": read_wide, "long": read_long, "columns": read_columns}

@@ -8,6 +8,7 @@ _MOST_ITEMS = 8
 
 def quoted(cell: object) -> str:
     text = "" if cell is None else str(cell)
+    text = text.removesuffix(".0") if isinstance(cell, float) else text
     return repr(text if len(text) <= _MOST_CHARACTERS else text[:_MOST_CHARACTERS] + "…")
 
 

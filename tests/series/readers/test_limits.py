@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from service.errors import Refusal
-from service.series.readers import table
+from service.series.readers.cells import table
 
 CELLS = ["", "1", "0.5", "1,5", "-2", "NA", "inf", "a", '"', "2024-01-13", "1/2/2024", "1:00", "\0"]
 HEADS = ["id", "time", "year", "month", "date", "subject", "label", "onset", "valid", "eye", "v"]
@@ -105,3 +105,12 @@ def test_any_table_is_read_or_refused(read, heads, rows, delimiter, fields):
         series = read("\n".join(map(delimiter.join, [heads, *rows])), **fields).series
         assert len(series.ids) == len(series.lengths) == len(series) > 0
         assert all(np.isfinite(series.times_of(row)).all() for row in range(len(series)))
+
+
+def test_a_damaged_parquet_page_does_not_end_the_process(refused):
+    stream = io.BytesIO()
+    pl.DataFrame({"id": ["a", "b"] * 6}).write_parquet(stream)
+    # The first page's header, with a negative count of entries in its dictionary.
+    count = b"\x4c\x15\x04"
+    assert count in stream.getvalue()
+    refused(stream.getvalue().replace(count, b"\x4c\x15\x03", 1), "malformed_file")

@@ -10,11 +10,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from service.errors import Refusal
-from service.series.readers import dates
-from service.series.readers.heads import bare, unit_of
+from service.series.readers.cells import dates
+from service.series.readers.cells.heads import bare, unit_of
+from service.series.readers.cells.numbers import is_number
+from service.series.readers.cells.table import Table
 from service.series.readers.layout import Layout
-from service.series.readers.numbers import is_number
-from service.series.readers.table import Table
 from service.series.readers.wording import quoted
 
 Times = NDArray[np.float64]
@@ -65,6 +65,11 @@ def clock_column(table: Table) -> int | None:
         if table.holds_numbers(column):
             return column if is_even(table.numbers([column])[:12, 0]) else None
     return None
+
+
+def starts_with_clock(table: Table) -> bool:
+    """Whether the first column rises evenly in fractions, as no column of names does."""
+    return clock_column(table) == 0 and bool(np.modf(table.numbers([0])[:12])[0].any())
 
 
 def calendar_columns(table: Table, column: int, spare: Sequence[int]) -> list[int]:

@@ -13,10 +13,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from service.errors import Refusal
-from service.series.readers.heads import TEXT_ROLES, role_of, text_columns
+from service.series.readers.cells.heads import TEXT_ROLES, role_of, text_columns
+from service.series.readers.cells.numbers import Notation, is_number, is_word, reads_either_way
+from service.series.readers.cells.table import Table
 from service.series.readers.layout import Layout
-from service.series.readers.numbers import Notation, is_number, is_word, reads_either_way
-from service.series.readers.table import Table
 from service.series.readers.wording import listed, quoted
 
 _LEAST_ROWS, _MOST_ROWS, _MOST_LINES, _ENOUGH_CELLS = 8, 100, 10_000, 2_000
@@ -87,7 +87,9 @@ def read_top(records: Iterable[tuple[int, Sequence[str]]], layout: Layout) -> To
     rows = _first_rows(record for record in records if record[0] > skipped)
     start = 0
     if rows and layout.skip_rows is None:
-        usual = statistics.median_high(len(row.cells) for row in rows[-_LEAST_ROWS:])
+        usual = statistics.median_high(
+            len(row.cells) for row in rows[len(rows) // 2 :][-_LEAST_ROWS:]
+        )
         while start < len(rows) - 1 and _is_title(rows[start:], usual, layout):
             start += 1
     notes = [
@@ -137,7 +139,8 @@ def _is_title(rows: list[Row], usual: int, layout: Layout) -> bool:
         # A short header over bare numbers is still the header; its rows will be refused.
         return not _all_names(row) or any(map(_is_name, below)) or _gap(rows, 1) or not row[0]
     known, known_below = (sum(bool(role_of(cell)) for cell in cells) for cells in (row, below))
-    if len(row) < usual and (known_below > known or (_gap(rows, 1) and not known)):
+    apart = _gap(rows, 1) or (2 * len(row) <= len(below) and any(map(_is_name, below)))
+    if len(row) < usual and (known_below > known or (apart and not known)):
         return True
     if len(row) == len(below) and role_of(below[0]) in TEXT_ROLES and known_below == 1:
         return False  # the subjects or labels of a table with a series a column
@@ -151,7 +154,9 @@ def _ends_in_a_header(rows: list[Row], usual: int) -> bool:
     for place in range(1, len(rows) - 1):
         cells = rows[place].cells
         if _gap(rows, place):
-            return _all_names(cells) and len(cells) >= usual
+            # A header over rows of data looks the same, so the new one must prove itself.
+            proven = place == 1 or not _all_names(rows[0].cells) or any(map(role_of, cells))
+            return proven and _all_names(cells) and len(cells) >= usual
         if len(cells) > 2 or not _is_name(cells[0]):
             break
     return False

@@ -85,3 +85,18 @@ def test_a_table_without_a_header_is_named_by_place(read, refused):
     refused(text, "ambiguous_layout", "`time_column`", header=False)
     series = read(text, header=False, time_column="1").series
     assert (series.values.shape, series.times[0, 1]) == ((1, 9, 1), 0.1)
+
+
+def test_numbered_heads_beside_a_clock_are_no_times(read):
+    assert read("time,t1,t2,t3\n0,5,5,4\n1,4,4,3\n").series.variables == ["t1", "t2", "t3"]
+    series = read(",0,1,2\n0.0,5,6,7\n0.5,4,5,7\n1.0,3,4,6\n", **PUPIL).series
+    assert (series.ids, series.times.tolist()) == (["0", "1", "2"], [[0, 0.5, 1]])
+
+
+def test_frames_order_a_pupils_rows_and_are_not_its_seconds(read):
+    series = read("frame,diameter\n2,4\n1,5\n", **PUPIL).series
+    assert (series.values.ravel().tolist(), series.times) == ([5, 4], None)
+
+
+def test_a_pupil_table_with_unknown_heads_asks_for_its_layout(refused):
+    refused("k,z,q\na,0,5\na,1,4\nb,0,5\n", "ambiguous_layout", "`time_column`", **PUPIL)

@@ -5,10 +5,10 @@ from numpy.typing import NDArray
 
 from service.errors import Refusal
 from service.series.limits import check_size
-from service.series.readers.heads import find, key
+from service.series.readers.cells.heads import find, key
+from service.series.readers.cells.table import Table
 from service.series.readers.layout import Layout
 from service.series.readers.reading import Reading
-from service.series.readers.table import Table
 from service.series.readers.wording import quoted
 from service.series.series_set import SeriesSet, Signal
 

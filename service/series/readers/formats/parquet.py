@@ -1,33 +1,32 @@
 """Parquet, from bytes to a table."""
 
 import io
+import os
+import subprocess
+import sys
 import unicodedata
+from pathlib import Path
 
 import polars as pl
 
 from service.errors import Refusal
-from service.series.readers.table import Table, check_table_size, check_unpacked_size
-from service.series.readers.thrift import read_struct
-from service.series.readers.wording import listed
+from service.series.limits import MAX_UNPACKED_BYTES
+from service.series.readers.cells.table import Table, check_table_size, check_unpacked_size
+from service.series.readers.formats.thrift import read_struct
 
+_DECODER = Path(__file__).with_name("parquet_decoder.py")
+_MOST_MEMORY, _MOST_SECONDS = 4 * MAX_UNPACKED_BYTES, 120
 _PANDAS_INDEX = "__index_level_0__"
 
 
 def read_parquet(content: bytes) -> Table:
     _check_footer(content)
-    schema = pl.read_parquet_schema(io.BytesIO(content))
-    if odd := [name for name, kind in schema.items() if kind.is_nested() or kind == pl.Binary]:
-        raise Refusal(
-            "bad_column",
-            f"The columns {listed(odd)} hold lists, structures or bytes. Send one number or "
-            "text a cell, as a wide or a long table.",
-        )
-    frame = pl.read_parquet(io.BytesIO(content))
+    frame = _decoded(content)
     if frame.is_empty():
         raise Refusal("no_data", "The file has no rows of data. Export it again.")
     names = sorted(frame.columns, key=lambda name: name != _PANDAS_INDEX)
     heads = ["" if n == _PANDAS_INDEX else unicodedata.normalize("NFC", n.strip()) for n in names]
-    columns = [_numbers_or_texts(frame[name]) for name in names]
+    columns = [frame[name] for name in names]
     return Table("parquet", heads, columns, range(1, frame.height + 1))
 
 
@@ -42,9 +41,13 @@ def _check_footer(content: bytes) -> None:
     check_unpacked_size(sum(abs(chunk[6]) for chunk in chunks))
 
 
-def _numbers_or_texts(cells: pl.Series) -> pl.Series:
-    if isinstance(cells.dtype, pl.Duration):
-        return cells.dt.total_nanoseconds() / 1e9
-    if cells.dtype.is_decimal():
-        return cells.cast(pl.Float64)
-    return cells if cells.dtype.is_numeric() else cells.cast(pl.String)
+def _decoded(content: bytes) -> pl.DataFrame:
+    decoder = subprocess.run(
+        [sys.executable, "-P", _DECODER, str(_MOST_MEMORY)],
+        input=content,
+        capture_output=True,
+        timeout=_MOST_SECONDS,
+        check=True,
+        env=os.environ | {"POLARS_MAX_THREADS": "2", "RUST_BACKTRACE": "0"},
+    )
+    return pl.read_ipc_stream(io.BytesIO(decoder.stdout))

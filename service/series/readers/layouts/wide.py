@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from service.errors import Refusal
 from service.series.limits import check_size
-from service.series.readers import times
+from service.series.readers.cells import times
+from service.series.readers.cells.numbers import is_missing
+from service.series.readers.cells.table import Table, filled_lengths
 from service.series.readers.layout import Layout
-from service.series.readers.numbers import is_missing
-from service.series.readers.plan import Plan
-from service.series.readers.roles import TEXT_FIELD_OF, read_onsets
-from service.series.readers.table import Table, filled_lengths
+from service.series.readers.layouts.plan import Plan
+from service.series.readers.layouts.roles import TEXT_FIELD_OF, read_onsets
 from service.series.readers.wording import quoted
 from service.series.series_set import SeriesSet
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from service.errors import Refusal
 from service.series.limits import MAX_CELLS, MAX_TEXT, MAX_UNPACKED_BYTES
-from service.series.readers.numbers import Notation, is_missing, is_number
+from service.series.readers.cells.numbers import Notation, is_missing, is_number
 from service.series.readers.wording import quoted
 
 MAX_COLUMNS = 100_000

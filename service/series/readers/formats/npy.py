@@ -2,7 +2,6 @@
 
 import io
 import math
-import warnings
 from typing import Any
 
 import numpy as np
@@ -40,8 +39,7 @@ def _array(content: bytes) -> NDArray[Any]:
     try:
         first_version = npy.read_magic(stream) == (1, 0)
         read_header = npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0
-        with warnings.catch_warnings(action="ignore"):
-            shape, by_columns, dtype = read_header(stream)
+        shape, by_columns, dtype = read_header(stream)
     except Exception:  # the header is Python source, and fails in as many ways
         raise Refusal("malformed_file", "The .npy header is damaged. Save it again.") from None
     if dtype.kind not in "fiu" or not 1 <= len(shape) <= 3 or min(shape) < 1:

@@ -7,7 +7,7 @@ import zipfile
 import polars as pl
 
 from service.errors import Refusal
-from service.series.readers.table import check_table_size, check_unpacked_size
+from service.series.readers.cells.table import check_table_size, check_unpacked_size
 
 # The opening tag of a row or a cell that holds something; an empty one closes itself.
 _TAG = r"""<(?:\w+:)?%s(?:\s(?:"[^"]*"|'[^']*'|[^"'/>])*)?>"""

@@ -8,16 +8,19 @@ from numpy.typing import NDArray
 
 from service.errors import Refusal
 from service.series.limits import MAX_TEXT, check_size
-from service.series.readers import roles
-from service.series.readers.checks import check_no_sample_is_skipped
-from service.series.readers.grouping import group_rows
+from service.series.readers.cells.heads import bare
+from service.series.readers.cells.table import Table
+from service.series.readers.cells.times import holds_dates
 from service.series.readers.layout import Layout
-from service.series.readers.ordering import order_rows
-from service.series.readers.plan import Plan
-from service.series.readers.table import Table
-from service.series.readers.times import holds_dates
+from service.series.readers.layouts import roles
+from service.series.readers.layouts.checks import check_no_sample_is_skipped
+from service.series.readers.layouts.grouping import group_rows
+from service.series.readers.layouts.ordering import order_rows
+from service.series.readers.layouts.plan import Plan
 from service.series.readers.wording import quoted
 from service.series.series_set import SOLE_VARIABLE, SeriesSet
+
+_COUNTERS = ("frame", "step")
 
 
 def read_long(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
@@ -42,6 +45,9 @@ def read_long(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
         return filled
 
     times = None if clock is None else padded(clock, np.nan)
+    if times is not None and plan.pupil and bare(table.heads[plan.roles["time"]]) in _COUNTERS:
+        times = None
+        table.notes.append("The frames' numbers put the rows in order, and are not seconds.")
     if times is not None and plan.pupil and holds_dates(table, plan.roles["time"]):
         times = (times - times[:, :1]).round(6)
         table.notes.append("Each curve's times count from its first sample.")
@@ -63,14 +69,14 @@ def read_columns(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
     count, length, width = whole.values.shape
     rows = np.repeat(np.arange(count), width)
     values = whole.values.transpose(0, 2, 1).reshape(count * width, length)
-    bare = replace(whole, values=whole.values[:, :, :1], variables=[SOLE_VARIABLE]).take(rows)
+    each = replace(whole, values=whole.values[:, :, :1], variables=[SOLE_VARIABLE]).take(rows)
     ids = list(whole.variables)
     if count > 1:
         ids = [f"{series}/{head}" for series in whole.ids for head in ids]
         if len(longest := max(ids, key=len)) > MAX_TEXT:
             detail = f"The name {quoted(longest)} has over {MAX_TEXT} characters. Shorten it."
             raise Refusal("bad_text", detail)
-    return replace(bare, values=np.ascontiguousarray(values)[:, :, None], ids=ids)
+    return replace(each, values=np.ascontiguousarray(values)[:, :, None], ids=ids)
 
 
 def _check_rows_are_whole(table: Table, plan: Plan) -> None:

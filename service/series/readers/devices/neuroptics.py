@@ -5,11 +5,11 @@ from numpy.typing import NDArray
 
 from service.errors import Refusal
 from service.series.limits import check_size
-from service.series.readers.heads import key, stated_roles
+from service.series.readers.cells.heads import key, stated_roles
+from service.series.readers.cells.table import Table, filled_lengths
 from service.series.readers.layout import Layout
+from service.series.readers.layouts.roles import TEXT_FIELD_OF
 from service.series.readers.reading import Reading
-from service.series.readers.roles import TEXT_FIELD_OF
-from service.series.readers.table import Table, filled_lengths
 from service.series.readers.wording import listed
 from service.series.series_set import SeriesSet
 
@@ -70,7 +70,7 @@ def _samples(
     columns = range(first, len(table.columns))
     cells = table.numbers(columns) if columns else np.full((len(table), 1), np.nan)
     held = np.where(np.isnan(cells).all(axis=1), 0, filled_lengths(cells))
-    if (wrong := (held != 3 * stated) | (stated % 1 != 0) | (stated < 1)).any():
+    if (wrong := (held / 3 != stated) | (stated % 1 != 0) | (stated < 1)).any():
         row = int(wrong.argmax())
         problem = (
             f"calls for as many times, diameters and flags, but {held[row]:,} cells follow. "

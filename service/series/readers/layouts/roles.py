@@ -4,10 +4,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from service.series.readers import times
+from service.series.readers.cells import times
+from service.series.readers.cells.table import Table
 from service.series.readers.layout import Layout
-from service.series.readers.plan import Plan
-from service.series.readers.table import Table
+from service.series.readers.layouts.plan import Plan
+from service.series.readers.wording import quoted
 
 TEXT_FIELD_OF = {
     "series": "ids",
@@ -45,9 +46,13 @@ def read_valid(table: Table, plan: Plan) -> NDArray[np.bool_] | None:
 
 def read_times(table: Table, plan: Plan, layout: Layout) -> NDArray[np.float64] | None:
     """Each row's time. Where the caller states the times, the rows stay in the file's order."""
-    if "time" not in plan.roles or layout.times or layout.rate:
+    if "time" not in plan.roles:
         return None
     column = plan.roles["time"]
+    if layout.times or layout.rate:
+        name = quoted(table.name(column))
+        table.notes.append(f"The times in {name} were not used; the rows keep the file's order.")
+        return None
     clock = times.column_times(table, column, plan.calendar, layout)
     unit = times.time_unit(table, [column], layout) if plan.pupil else layout.time_unit
     return times.in_seconds(table, clock, unit, "times")

@@ -11,11 +11,11 @@ import numpy as np
 import polars as pl
 
 from service.errors import Refusal
-from service.series.readers.heads import text_columns
+from service.series.readers.cells.heads import text_columns
+from service.series.readers.cells.numbers import Notation, is_number
+from service.series.readers.cells.table import MAX_COLUMNS, Table, check_table_size
+from service.series.readers.formats.top import Top, read_top
 from service.series.readers.layout import Layout
-from service.series.readers.numbers import Notation, is_number
-from service.series.readers.table import MAX_COLUMNS, Table, check_table_size
-from service.series.readers.top import Top, read_top
 
 _DELIMITERS = ";\t,|"
 _PLAIN_NUMBER = re.compile(r"(-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?)?")

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from service.errors import Refusal
-from service.series.readers import checks, heads, times
+from service.series.readers.cells import heads, times
+from service.series.readers.cells.table import Table
 from service.series.readers.layout import Layout, Shape
-from service.series.readers.table import Table
+from service.series.readers.layouts import checks
 from service.series.readers.wording import listed, quoted
 
 _PUPIL_SIZE = re.compile(r"value|pupil|diam|size|зрач|диаметр")
@@ -30,7 +31,7 @@ class Plan:
 def make_plan(table: Table, layout: Layout, pupil: bool) -> Plan:
     checks.check_cells_have_heads(table, layout)
     chosen = [heads.find(table.heads, name, "value_columns") for name in layout.value_columns or []]
-    roles = find_roles(table, layout, chosen, pupil)
+    roles = _find_roles(table, layout, chosen, pupil)
     timed = [column for column in times.time_heads(table.heads) if column not in roles.values()]
     checks.check_first_row_is_header(table, timed, layout)
     plan = Plan(layout.layout or _shape(table, layout, roles, timed, pupil), pupil, roles, chosen)
@@ -52,21 +53,16 @@ def make_plan(table: Table, layout: Layout, pupil: bool) -> Plan:
     return plan
 
 
-def find_roles(table: Table, layout: Layout, values: list[int], pupil: bool) -> dict[str, int]:
+def _find_roles(table: Table, layout: Layout, values: list[int], pupil: bool) -> dict[str, int]:
     """The roles that the caller gives to columns, and then those that their heads suggest."""
     roles = heads.stated_roles(table.heads, layout)
     taken = {*roles.values(), *values}
-    # A pupil's clock is a column of seconds sooner than one of dates.
-    candidates = [
-        (
-            pupil and times.holds_dates(table, c),
-            heads.ROLE_NAMES[role].index(heads.bare(head)),
-            c,
-            role,
-        )
-        for c, head in enumerate(table.heads)
-        if (role := heads.role_of(head)) and c not in taken and table.sample(c)
-    ]
+    candidates = []
+    for column, head in enumerate(table.heads):
+        if (role := heads.role_of(head)) and column not in taken and table.sample(column):
+            # A pupil's clock is a column of seconds sooner than one of dates.
+            dated = pupil and times.holds_dates(table, column)
+            candidates.append((dated, heads.ROLE_NAMES[role].index(heads.bare(head)), column, role))
     for *_, column, role in sorted(candidates):
         if pupil or role not in ("onset", "valid"):
             roles.setdefault(role, column)
@@ -84,13 +80,15 @@ def _shape(
         if len(table) > max(len(table.columns), 4) and times.clock_column(table) is not None:
             raise _ambiguous("has no header, and its first numbers may be times")
         return "wide"
+    # Heads such as 1, 2, 3 or t1, t2, t3 may as well number curves or variables.
+    numbered = all(table.heads[column].isalnum() for column in timed)
     if "time" in roles:
         # Under the head 'time' stand either times, or the names of rows whose times run across.
         down = table.holds_numbers(roles["time"]) or times.holds_dates(table, roles["time"])
-        numbered = all(table.heads[column].isdecimal() for column in timed)
-        return "wide" if len(timed) > 2 and (named or not down or not numbered) else "long"
+        one_each = "series" in roles and table.columns[roles["series"]].n_unique() == len(table)
+        return "wide" if len(timed) > 2 and (one_each or not down or not numbered) else "long"
     if len(timed) > 1:
-        return "wide"
+        return "long" if numbered and 0 not in timed and times.starts_with_clock(table) else "wide"
     if pupil and len(table.columns) > _FEW_COLUMNS and _pupil_clock(table) is None:
         if named or not table.holds_numbers(0):
             return "wide"
@@ -146,13 +144,14 @@ def _plan_long(table: Table, layout: Layout, plan: Plan) -> None:
     plan.values = plan.values or (_pupil_sizes(table, numeric) if plan.pupil else numeric)
     if any(role in roles for role in heads.TEXT_ROLES):
         return
-    if plan.pupil and len(plan.values) > 1 and not layout.layout:
+    words = [c for c in _spare(table, plan) if table.sample(c) and not table.holds_numbers(c)]
+    if words and _names_series(table, plan, words[0], layout):
+        roles["series"] = words[0]
+        table.notes.append(f"The column {quoted(table.name(words[0]))} names the series.")
+    elif plan.pupil and len(plan.values) > 1 and not layout.layout:
+        if words and "time" not in roles:
+            raise _ambiguous("has no head that names its times or its series")
         plan.shape = "columns"
-    words = [column for column in _spare(table, plan) if not table.holds_numbers(column)]
-    for column in [column for column in words if table.sample(column)][:1]:
-        if _names_series(table, plan, column, layout):
-            roles["series"] = column
-            table.notes.append(f"The column {quoted(table.name(column))} names the series.")
 
 
 def _find_times(table: Table, plan: Plan) -> None:
@@ -183,6 +182,8 @@ def _pupil_sizes(table: Table, numeric: list[int]) -> list[int]:
     sizes = [
         c for c, key in keys.items() if not (_NOT_PUPIL_SIZE.search(key) or heads.role_of(key))
     ]
+    if any(keys[column][-1:].isdigit() for column in sizes):
+        return sizes  # numbered curves
     return [column for column in sizes if _PUPIL_SIZE.search(keys[column])] or sizes or numeric
 
 

@@ -58,7 +58,7 @@ def test_parquet_long_and_wide(read, refused):
     assert_array_equal(series.values, [[[1.5, 3], [np.nan, 4]]])
     wide = pl.DataFrame({"0.0": [1.0], "0.5": [2.0], "__index_level_0__": ["a"]})
     assert read(parquet(wide)).series.ids == ["a"]
-    refused(parquet(pl.DataFrame({"v": [[1.0]]})), "bad_column", "'v'")
+    refused(parquet(pl.DataFrame({"v": [[1.0]]})), "no_data", "'v'")
     refused(parquet(long)[:-20], "malformed_file")
 
 

@@ -6,10 +6,10 @@ import fastexcel
 import polars as pl
 
 from service.errors import Refusal
-from service.series.readers.archive import checked_archive
+from service.series.readers.cells.table import Table
+from service.series.readers.formats.archive import checked_archive
+from service.series.readers.formats.top import read_top
 from service.series.readers.layout import Layout
-from service.series.readers.table import Table
-from service.series.readers.top import read_top
 from service.series.readers.wording import listed, quoted
 
 _LEAST_NUMBERS = 4  # a sheet with fewer is a cover or a legend

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import polars as pl
 
-from service.series.readers import times
-from service.series.readers.heads import TEXT_ROLES, role_of
+from service.series.readers.cells import times
+from service.series.readers.cells.heads import TEXT_ROLES, role_of
+from service.series.readers.cells.table import Table, check_table_size
 from service.series.readers.layout import Layout
-from service.series.readers.table import Table, check_table_size
 
 
 def is_turned(table: Table, layout: Layout, pupil: bool) -> bool:
@@ -21,9 +21,7 @@ def is_turned(table: Table, layout: Layout, pupil: bool) -> bool:
         return len(times.time_heads(first)) > len(first) / 2
     if role_of(table.heads[0]) != "series" or any(map(role_of, table.heads[1:])):
         return False
-    if layout.layout or not pupil or times.clock_column(table) != 0:
-        return bool(layout.layout)
-    return bool((table.numbers([0]) % 1).any())  # no series is called 0.033
+    return layout.layout == "columns" or (pupil and times.starts_with_clock(table))
 
 
 def turn(table: Table) -> Table:

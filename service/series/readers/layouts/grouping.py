@@ -7,10 +7,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from service.series.limits import MAX_TEXT, check_size
-from service.series.readers.heads import TEXT_ROLES
-from service.series.readers.plan import Plan
-from service.series.readers.roles import TEXT_FIELD_OF
-from service.series.readers.table import Table
+from service.series.readers.cells.heads import TEXT_ROLES
+from service.series.readers.cells.table import Table
+from service.series.readers.layouts.plan import Plan
+from service.series.readers.layouts.roles import TEXT_FIELD_OF
 from service.series.readers.wording import listed
 
 

@@ -5,12 +5,12 @@ import re
 import numpy as np
 
 from service.errors import Refusal
-from service.series.readers import times
-from service.series.readers.dates import is_date
-from service.series.readers.heads import role_of
+from service.series.readers.cells import times
+from service.series.readers.cells.dates import is_date
+from service.series.readers.cells.heads import role_of
+from service.series.readers.cells.numbers import is_missing, is_number
+from service.series.readers.cells.table import Table
 from service.series.readers.layout import Layout
-from service.series.readers.numbers import is_missing, is_number
-from service.series.readers.table import Table
 from service.series.readers.wording import listed
 
 _TOTAL = re.compile(r"(grand )?totals?|sum|summe|gesamt|average|mean|итого|всего", re.IGNORECASE)
@@ -45,7 +45,7 @@ def check_first_row_is_header(table: Table, timed: list[int], layout: Layout) ->
     ):
         return
     if len(timed) > 1 and _are_surely_times(table, timed, bool(names) or not table.heads[0]):
-        table.notes.append("The first row was read as times. If it is data, set `header=false`.")
+        table.notes.append("The first row was read as heads. If it is data, set `header=false`.")
         return
     raise Refusal(
         "ambiguous_header",

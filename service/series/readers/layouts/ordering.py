@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from service.series.readers.grouping import Groups
-from service.series.readers.plan import Plan
-from service.series.readers.table import Table
+from service.series.readers.cells.table import Table
+from service.series.readers.layouts.grouping import Groups
+from service.series.readers.layouts.plan import Plan
 
 Rows = NDArray[np.int64]
 

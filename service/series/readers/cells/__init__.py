@@ -1,0 +1,1 @@
+"""A table, and what its cells and heads mean: numbers, dates, times and names."""

@@ -1,0 +1,1 @@
+"""Exports of pupillometers, a module a device."""

@@ -1,0 +1,1 @@
+"""Bytes of each format, opened into a table or an array."""

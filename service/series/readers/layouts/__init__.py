@@ -1,0 +1,1 @@
+"""From a table to series, whichever way it lies."""
