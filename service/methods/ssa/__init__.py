@@ -1,0 +1,1 @@
+"""Singular spectrum analysis of one or several channels. A series is channel × time here."""
