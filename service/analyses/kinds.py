@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from service.analyses import factor, lagged_pca, orbit, pca
+from service.analyses import factor, factorization, lagged_pca, orbit, pca, ssa
 from service.analyses.kind import Kind
 
-_MODULES = (pca, factor, lagged_pca, orbit)
+_MODULES = (pca, factor, lagged_pca, ssa, orbit, factorization)
 
 KINDS: dict[str, Kind[Any, Any]] = {module.KIND.name: module.KIND for module in _MODULES}
