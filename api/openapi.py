@@ -1,44 +1,132 @@
 """The finishing of the OpenAPI document: keys, typed errors, and names that suit an SDK."""
 
 import re
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, get_args
 
 import orjson
 
 from api.problems import MEDIA_TYPE, Problem
+from service.jobs.queue import JobStatus
+from service.keys import Role
+from service.methods.extraction import Extraction
+from service.methods.screening import Promise, Rule
+from service.screenings.answers import Decision
+from service.series.readers.layout import Shape
+from service.series.series_set import Signal
 
+Node = dict[str, Any]
+
+_SCHEMAS = "#/components/schemas/"
+# Names that TypeScript, the DOM, Java or a generator's own code has taken.
+_RENAMED = {
+    "Key": "ApiKeyInfo",
+    "Model": "ClassModel",
+    "Parameter": "ReflexParameter",
+    "Record": "ScreeningRecord",
+    "Report": "FitReport",
+    "Source": "FileSource",
+}
+# Without a name, a generator makes a type of its own for each field that has one of these.
+_ENUMS = {
+    "Decision": Decision,
+    "Extraction": Extraction,
+    "JobStatus": JobStatus,
+    "PromisedTo": Promise,
+    "Role": Role,
+    "Rule": Rule,
+    "Signal": Signal,
+    "TableLayout": Shape,
+}
 _ERRORS = {
     "400": "The body cannot be read.",
     "401": "No key, or an unknown or revoked one.",
-    "403": "The key's role may not do this.",
+    "403": "The key's role is not one of: {roles}.",
     "404": "Something named does not exist.",
     "409": "It conflicts with what is stored.",
     "413": "The body is too large.",
     "422": "The input cannot be used.",
     "429": "The job queue is full. See `Retry-After`.",
-    "503": "The database is unavailable. See `Retry-After`.",
+    "500": "A fault of the service. Its log has the answer's `X-Request-Id`.",
+    "503": "The service cannot do this just now. See `Retry-After`.",
 }
-_OF_READS = ("401", "403", "404", "422", "503")
-_PROBLEM = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+_OF_READS = ("401", "403", "404", "422", "500", "503")
 
 
-def finish(document: dict[str, Any]) -> dict[str, Any]:
-    # Pydantic calls a page of jobs `Page_Job_`.
-    document = orjson.loads(re.sub(rb"Page[_\[](\w+)[_\]]", rb"\1Page", orjson.dumps(document)))
+def finish(document: Node) -> Node:
+    document = _renamed(document)
     components = document["components"]
     components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
     schemas = components["schemas"]
     schemas["Problem"] = Problem.model_json_schema(mode="serialization")
     del schemas["HTTPValidationError"], schemas["ValidationError"]
+    for name, schema in schemas.items():
+        schema["title"] = name
+        for field in schema.get("properties", {}).values():
+            field.pop("title", None)
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
-            statuses = ["503"] if path == "/readyz" else []
-            if "x-roles" in operation:
-                operation["security"] = [{"key": []}]
-                statuses = list(_OF_READS if method == "get" else _ERRORS)
-            for status in statuses:
-                operation["responses"][status] = {
-                    "description": _ERRORS[status],
-                    "content": _PROBLEM,
-                }
+            _add_errors(path, method, operation)
+            _tidy(operation, schemas)
+    _name_enums(document)
     return document
+
+
+def _renamed(document: Node) -> Node:
+    def renamed(name: str) -> str:
+        # Pydantic calls a page of jobs `Page_Job_`.
+        page = re.fullmatch(r"Page_(\w+)_", name)
+        return f"{renamed(page[1])}Page" if page else _RENAMED.get(name, name)
+
+    document = orjson.loads(orjson.dumps(document))
+    for node in _nodes(document):
+        if "$ref" in node:
+            node["$ref"] = _SCHEMAS + renamed(node["$ref"].removeprefix(_SCHEMAS))
+    components = document["components"]
+    components["schemas"] = {renamed(name): own for name, own in components["schemas"].items()}
+    return document
+
+
+def _add_errors(path: str, method: str, operation: Node) -> None:
+    statuses = ["503"] if path == "/readyz" else []
+    if roles := operation.get("x-roles", ()):
+        operation["security"] = [{"key": []}]
+        statuses = list(_OF_READS if method == "get" else _ERRORS)
+    for status in statuses:
+        operation["responses"][status] = {
+            "description": _ERRORS[status].format(roles=", ".join(roles)),
+            "content": {MEDIA_TYPE: {"schema": {"$ref": f"{_SCHEMAS}Problem"}}},
+        }
+
+
+def _tidy(operation: Node, schemas: Node) -> None:
+    words = operation["operationId"].replace("_", " ").capitalize()
+    operation["summary"] = re.sub(r"\b(pca|ssa|csv)\b", lambda word: word[0].upper(), words)
+    # Text has no null: a parameter or a form's field is sent, or left out.
+    fields = [parameter["schema"] for parameter in operation.get("parameters", ())]
+    if form := operation.get("requestBody", {}).get("content", {}).get("multipart/form-data"):
+        fields += schemas[form["schema"]["$ref"].removeprefix(_SCHEMAS)]["properties"].values()
+    for field in fields:
+        field.pop("title", None)
+        if field.get("anyOf", [])[1:] == [{"type": "null"}]:
+            field |= field.pop("anyOf")[0]
+
+
+def _name_enums(document: Node) -> None:
+    names = {get_args(literal): name for name, literal in _ENUMS.items()}
+    for node in _nodes(document):
+        if name := names.get(tuple(node.get("enum", ()))):
+            del node["enum"], node["type"]
+            node["$ref"] = _SCHEMAS + name
+    named = {name: {"title": name, "type": "string", "enum": [*own]} for own, name in names.items()}
+    components = document["components"]
+    components["schemas"] = dict(sorted((components["schemas"] | named).items()))
+
+
+def _nodes(tree: object) -> Iterator[Node]:
+    if isinstance(tree, dict):
+        yield tree
+        tree = list(tree.values())
+    if isinstance(tree, list):
+        for branch in tree:
+            yield from _nodes(branch)

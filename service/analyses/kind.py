@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Generic, TypeVar
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from service.methods.arrays import Progress
 from service.schema import Options, Result, Text
@@ -13,6 +13,10 @@ from service.series.series_set import SeriesSet
 
 class Selection(Options):
     """The part of a dataset to work on; all of it by default."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"dataset_id": "00657f1c2a9b3c41d2e5f60718a"}]}
+    )
 
     variables: Annotated[list[Text], Field(min_length=1)] | None = None
     """The variables to use, by name, in this order."""

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Annotated, Any
 from urllib.parse import quote
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 from sqlalchemy import Connection, select, update
 
 from service.errors import Conflict
@@ -32,6 +32,8 @@ class Model(Stored):
 
 
 class Activation(Options):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"version": 2}]})
+
     version: VersionNumber
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from pydantic import ConfigDict
 
 from service.datasets.series import SeriesBatch, check_clock, to_series_set
 from service.errors import Refusal
@@ -14,6 +15,12 @@ from service.series.series_set import SeriesSet, Signal
 
 class Curves(SeriesBatch):
     """A series with no times, here or of its own, is taken at the model's times."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"series": [{"times": [0, 0.02, 0.04], "values": [5.9, 5.9, 5.8]}]}]
+        }
+    )
 
     signal: Signal | None = None
     """If given, it must be the model's."""
