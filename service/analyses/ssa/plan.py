@@ -14,7 +14,6 @@ from service.series.series_set import SeriesSet
 
 USUAL_COMPONENTS = 20
 CHEAP_RANK, CHEAP_CELLS = 500, 2_000_000
-MAX_ELEMENTARY_CELLS = 200_000_000
 MAX_SURROGATE_CELLS = 2_000_000_000
 MAX_FORECAST_WORK = 100_000_000_000
 FILL_GAPS = "Set `fill_gaps`, or leave the gap out with `time_range` or `variables`."
@@ -122,7 +121,7 @@ def _check_values(options: SsaOptions, plan: Plan) -> None:
 def _check_size(options: SsaOptions, plan: Plan) -> None:
     cells, channels = plan.components * plan.values.size, len(plan.values)
     less = "Ask for fewer `components`, or choose fewer `variables` or a shorter `time_range`."
-    shapes.check_cells(cells, "The components", less, MAX_ELEMENTARY_CELLS)
+    shapes.check_cells(cells, "The components", less)
     groups = len(options.groups) if options.groups else plan.components
     shapes.check_cells(groups * plan.values.size, "The reconstructions", "Give fewer `groups`.")
     tested = cells * (options.surrogates or 0)

@@ -5,15 +5,15 @@ from scipy import fft
 
 from service.methods.arrays import Floats, Ints
 from service.methods.factorization.noise import pooled_power
-from service.methods.factorization.structures import Structure, allowed_taus
+from service.methods.factorization.structures import Structure
 
 WORK = 2e9
 _SHORTLIST = 6
 
 
-def affordable_taus(structure: Structure, count: int, length: int) -> list[int]:
+def affordable_taus(structure: Structure, allowed: range, count: int, length: int) -> list[int]:
     """The smallest τ, as many as `WORK` pays for."""
-    taus = np.array(allowed_taus(structure, length), dtype=float)
+    taus = np.array(allowed, dtype=float)
     sides = np.minimum(count, taus)
     folding = 20 * count * length if structure == "periodic" else 0
     costs = count * taus * sides + 4 * sides**3 + folding + 1e6

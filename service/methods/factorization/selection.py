@@ -75,7 +75,7 @@ def select(
     """Select whichever of `structure`, `tau` and `rank` is None, and fit."""
     names = open_structures(data.shape, structure, tau, rank)
     check_not_zero(data)
-    problem = _Problem(data, rank)
+    problem = _Problem(data, rank, rival_of_none=len(names) > 1)
     tried: list[Candidate] = []
     for done, name in enumerate(names):
         progress((done + 1) / (len(names) + 2))
@@ -90,8 +90,10 @@ def select(
 class _Problem:
     """What all candidates share."""
 
-    def __init__(self, data: Floats, rank: int | None) -> None:
+    def __init__(self, data: Floats, rank: int | None, rival_of_none: bool) -> None:
         self.data, self.rank = data, rank
+        # With nearly all its terms a smooth fit is the unstructured one, and would win by chance.
+        self.longest = data.shape[1] // 2 if rival_of_none else data.shape[1]
         self.count, self.length = data.shape
         self.most = rank or highest_selected_rank(*data.shape)
         pilot = highest_selected_rank(*data.shape)
@@ -110,7 +112,7 @@ class _Problem:
         if name == "none":
             yield self._at_best_rank(name, self.length, 0.0, self.energies)
             return
-        longest = given or allowed_taus(name, self.length)[-1]
+        longest = given or self._allowed(name)[-1]
         fourier = coordinates(self.deviations, name, longest) if name == "smooth" else None
         for tau in [given] if given else self._taus(name, fourier):
             if tau < (self.rank or 1):
@@ -128,9 +130,13 @@ class _Problem:
             to_beat = min(to_beat, candidate.criterion)
             yield candidate
 
+    def _allowed(self, name: Structure) -> range:
+        taus = allowed_taus(name, self.length)
+        return range(1, min(taus.stop, self.longest + 1), taus.step)
+
     def _taus(self, name: Structure, fourier: Floats | None) -> list[int]:
-        taus = candidates.affordable_taus(name, self.count, self.length)
-        allowed = allowed_taus(name, self.length)
+        allowed = self._allowed(name)
+        taus = candidates.affordable_taus(name, allowed, self.count, self.length)
         if len(taus) == len(allowed):
             return taus
         if fourier is None:

@@ -114,7 +114,7 @@ def _beside_level(search: Search, levels: Floats) -> Triples:
     size = np.linalg.norm(level_row)
     found = search.complete(Triples(np.array([size / flat[0]]), flat[None], level_row[None] / size))
     left = size + deviations.times(level_row / size)
-    found.left[0] = left / np.linalg.norm(left)
+    found.left[0] = left / np.sqrt((left**2).sum())  # a pairwise sum keeps the last digits
     right = level_row * found.left[0].sum() + deviations.transposed_times(found.left[0])
     found.values[0] = np.linalg.norm(right)
     found.right[0] = right / found.values[0]

@@ -19,9 +19,10 @@ def basis_size(dimension: int, count: int) -> int:
 
 def remove(vector: Floats, rows: Floats) -> Floats:
     """Take the parts along orthonormal `rows` out of `vector`, in place, and return their sizes."""
+    if not len(rows):
+        return np.empty(0)
     parts = rows @ vector
-    if len(rows):
-        vector -= np.dot(parts, rows)
+    vector -= np.dot(parts, rows)
     return parts
 
 
@@ -29,16 +30,21 @@ class Lanczos:
     """An orthonormal basis of the Krylov space of `start`, kept clear of the `locked` rows.
 
     Orthogonalising each vector against all earlier ones would cost more than the FFTs. So past
-    the first `count` steps, random sums of the basis measure how far a new vector overlaps it,
+    the first `careful` steps, random sums of the basis measure how far a new vector overlaps it,
     and the full pass is made only when that nears the accuracy we want.
     """
 
     def __init__(
-        self, apply: Callable[[Floats], Floats], start: Floats, locked: Floats, count: int
+        self,
+        apply: Callable[[Floats], Floats],
+        start: Floats,
+        locked: Floats,
+        count: int,
+        careful: int,
     ) -> None:
         dimension = len(start)
         self.size = 0
-        self._apply, self._locked, self._careful_steps = apply, locked, count + 4
+        self._apply, self._locked, self._careful_steps = apply, locked, careful + 4
         self._room = dimension - len(locked)
         self._capacity = min(basis_size(dimension, count), self._room)
         self._basis = np.empty((self._capacity + 1, dimension))
@@ -125,6 +131,6 @@ class Lanczos:
         """Overlap grows fastest along the eigenvectors far above the rest: remove it each step."""
         unsettled = sizes[residuals > 1e-8 * sizes]
         count = int((sizes > 1.5 * unsettled.max(initial=0)).sum())
-        needed = self.size >= self._careful_steps + 4 and not self.finished
+        needed = self.size >= max(self._careful_steps + 4, 16) and not self.finished
         if needed and len(self._dominant) < count <= self.size // 4:
             self._dominant = self.vectors(coordinates[:count])

@@ -9,12 +9,13 @@ from scipy.sparse.csgraph import connected_components
 from service.methods.arrays import Floats
 from service.methods.ssa.decomposition import Decomposition
 from service.methods.ssa.fourier import fourier_for
-from service.methods.ssa.trajectory import diagonal_counts
+from service.methods.ssa.trajectory import Triples, diagonal_counts
 
 Group = Sequence[int]
 """Components, counted from 0."""
 
 _INSEPARABLE = 0.5
+_FLAT = 1e-3
 _BATCH_CELLS = 50_000
 
 
@@ -30,7 +31,18 @@ def elementary_series(decomposition: Decomposition) -> Floats:
         spectra = fourier.forward(some.right.reshape(len(some), channels, -1))
         spectra *= fourier.forward((some.values[:, None] * some.left)[:, None])
         np.multiply(fourier.inverse(spectra, length), shares, out=series[start : start + batch])
+    if np.ptp(triples.left[0]) < _FLAT * abs(triples.left[0, 0]):
+        series[0] = _level_series(triples[:1], channels, shares)
     return series
+
+
+def _level_series(triple: Triples, channels: int, shares: Floats) -> Floats:
+    """A nearly constant component, whose constant is kept out of the FFT and its rounding."""
+    fourier = fourier_for(len(shares))
+    left, right = triple.left[0], triple.right.reshape(channels, -1)
+    spectra = fourier.forward(left - left[0]) * fourier.forward(right)
+    spectra += fourier.forward(np.full_like(left, left[0])) * fourier.forward(right - right[:, :1])
+    return triple.values * (left[0] * right[:, :1] + fourier.inverse(spectra, len(shares)) * shares)
 
 
 def grouped_series(elementary: Floats, groups: Sequence[Group]) -> Floats:

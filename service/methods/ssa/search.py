@@ -40,7 +40,7 @@ class Search:
             start = rng.standard_normal(window) if resume is None else resume
             fresh, resume = self._gram_pass(start, found)
             if len(fresh):
-                found = found.merged(fresh, self.count)
+                found, stalls = found.merged(fresh, self.count), 0
             elif resume is None:
                 break
             elif (stalls := stalls + 1) > _MOST_RESTARTS:
@@ -67,6 +67,7 @@ class Search:
             lambda vector: trajectory.correlate(vector, side),
             start,
             np.empty((0, side)),
+            self.count,
             self.count,
         )
         steps = self.count + 8
@@ -96,12 +97,16 @@ class Search:
     def _gram_pass(self, start: Floats, found: Triples) -> tuple[Triples, Floats | None]:
         """New triples from Lanczos on H Hᵀ, and where to resume if the basis filled up first."""
 
+        # Rounding comes back only along the triples that are far stronger than the rest.
+        weakest = found.values[-1] if len(found) == self.count else 0
+        strong = found.right[: (found.values > 100 * weakest).sum()]
+
         def apply(left: Floats) -> Floats:
             right = self.trajectory.transposed_times(left)
-            remove(right, found.right)
+            remove(right, strong)
             return self.trajectory.times(right)
 
-        lanczos = Lanczos(apply, start, found.left, self.count)
+        lanczos = Lanczos(apply, start, found.left, self.count, self.count - len(found))
         # To be among the largest, the i-th new value must displace the i-th last of those found.
         bars = np.full(self.count, self.floor**2)
         bars[self.count - len(found) :] = found.values[::-1] ** 2 * (1 + _TOLERANCE)
@@ -120,7 +125,9 @@ class Search:
                 break
         settled, unsettled = wanted[errors <= _TOLERANCE], wanted[errors > _TOLERANCE]
         left = lanczos.vectors(coordinates[settled])
-        resume = lanczos.vectors(coordinates[unsettled].sum(axis=0)) if len(unsettled) else None
+        # A trace of a strong vector in a weak one would be magnified in the right vector.
+        left = np.linalg.inv(np.linalg.cholesky(left @ left.T)) @ left
+        resume = lanczos.vectors(coordinates[unsettled[0]]) if len(unsettled) else None
         return self.trajectory.triples_of(left, found), resume
 
     def _steps_ahead(self, lanczos: Lanczos, errors: Floats) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from service.methods.arrays import Bools, Floats, Ints
-from service.methods.ssa.fourier import Spectrum, fourier_for
+from service.methods.ssa.fourier import fourier_for
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,10 @@ class Trajectory:
 
     def times(self, right: Floats) -> Floats:
         """H · right."""
-        products = self._conjugate(right.reshape(self.channels, self.positions))
+        products = self._fourier.forward(right.reshape(self.channels, -1)[:, ::-1])
         products *= self._spectra
         total = products.sum(axis=0) if self.channels > 1 else products[0]
-        return self._fourier.inverse(total, self.window)
+        return self._fourier.inverse(total, self.length)[self.positions - 1 :]
 
     def transposed_times(self, left: Floats) -> Floats:
         """Hᵀ · left."""
@@ -69,11 +69,11 @@ class Trajectory:
 
     def correlate(self, vector: Floats, count: int) -> Floats:
         """The products of `vector` with each channel's first `count` stretches of its length."""
-        spectrum = self._conjugate(vector[None])
+        spectrum = self._fourier.forward(vector[None, ::-1])
         products = np.multiply(
             spectrum, self._spectra, out=spectrum if self.channels == 1 else None
         )
-        return self._fourier.inverse(products, count).reshape(-1)
+        return self._fourier.inverse(products, len(vector) - 1 + count)[:, -count:].reshape(-1)
 
     def matrix(self) -> Floats:
         return np.hstack(list(sliding_window_view(self.series, self.positions, axis=1)))
@@ -101,7 +101,3 @@ class Trajectory:
 
     def no_triples(self) -> Triples:
         return Triples(np.empty(0), np.empty((0, self.window)), np.empty((0, self.columns)))
-
-    def _conjugate(self, series: Floats) -> Spectrum:
-        spectrum = self._fourier.forward(series)
-        return np.conjugate(spectrum, out=spectrum)
