@@ -1,8 +1,8 @@
 """An uploaded file, read for a dataset or for a screening."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from service.datasets.summary import Source
+from service.datasets.summary import Source, subjects_in
 from service.errors import Refusal
 from service.schema import Text
 from service.series.readers import Layout, read_file
@@ -13,7 +13,9 @@ class FileOptions(Layout):
     signal: Signal | None = None
     """What the values are. A device's file implies it."""
     protocol: Text | None = None
-    """Free text that names the device and the stimulus."""
+    """Free text that names the device and the stimulus. A device's file may imply it."""
+    subject: Text | None = None
+    """Whose curves these all are, for a file of one person."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,17 @@ def read_upload(upload: Upload, expected: Signal | None = None) -> Uploaded:
             f"This file holds {reading.signal}, not {options.signal}. Leave `signal` out.",
         )
     return Uploaded(
-        reading.series,
+        _of_subject(reading.series, options.subject) if options.subject else reading.series,
         options.signal or reading.signal,
         options.protocol or reading.protocol,
         Source(format=reading.format, layout=reading.layout, notes=reading.notes),
     )
+
+
+def _of_subject(series: SeriesSet, subject: str) -> SeriesSet:
+    if len(named := subjects_in(series)) > 1:
+        raise Refusal(
+            "subject_mismatch",
+            f"The file names {len(named)} subjects, so it is not one person's. Leave `subject` out.",
+        )
+    return replace(series, subjects=[subject] * len(series))
