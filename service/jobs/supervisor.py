@@ -24,14 +24,19 @@ from service.store import jobs
 from service.store.database import Database
 
 MAX_ATTEMPTS = 3
+MAX_OUTAGES = 5
 WATCH_SECONDS = 0.1
 OUTAGE_PAUSE_SECONDS = 1
-LONGEST_PAUSE_SECONDS = 60
 
 _LOST = (
     "worker_lost",
     f"The process that computed this job died {MAX_ATTEMPTS} times, most likely for lack of "
     "memory. Use less data, or give the workers more memory.",
+)
+_NOT_STORED = (
+    "database_unavailable",
+    f"The database failed this job {MAX_OUTAGES} times, most likely for lack of disk space. "
+    "Free some space, and submit it again.",
 )
 
 Answer = TypeVar("Answer")
@@ -65,17 +70,19 @@ class Supervisor:
         finally:
             self.busy.remove(job_id)
         while True:  # returning would tell DBOS that the job needs no recovery
-            time.sleep(LONGEST_PAUSE_SECONDS)
+            time.sleep(60)
 
     def _try_until_settled(self, job_id: str) -> bool:
-        pause = OUTAGE_PAUSE_SECONDS
+        outages = 0
         while not self.stopping.is_set():
             attempt = Attempt(job_id, new_id())
-            if self._try(attempt) == os.EX_TEMPFAIL or self.stopping.is_set():
+            met_outage = self._try(attempt) == os.EX_TEMPFAIL
+            outages += met_outage
+            if outages >= MAX_OUTAGES:  # a result too large for the disk would fill it for ever
+                self._write(attempt.fail, *_NOT_STORED)
+            elif met_outage or self.stopping.is_set():
                 self._write(jobs.hand_back, job_id, attempt.id)
-                # A result that does not fit on the disk must not be computed without a rest.
-                self.stopping.wait(pause)
-                pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
+                self.stopping.wait(OUTAGE_PAUSE_SECONDS)
             job = self._patiently(self._database.read, jobs.get, job_id)
             if job["status"] not in jobs.UNFINISHED:
                 return True

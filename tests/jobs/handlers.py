@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import insert
 
-from service.errors import Refusal
+from service.errors import Refusal, Unavailable
 from service.ids import new_id
 from service.jobs.worker import work
 from service.logs import capture_library_logs
@@ -45,13 +45,18 @@ def handlers(settings, database):
         os.kill(int(os.environ["WORKER_PID"]), signal.SIGKILL)
         return hold(options, progress)
 
+    def overflow(options, progress):
+        note_start(options)
+        raise Unavailable("database_unavailable", "The disk is full.")
+
     def refuse(options, progress):
         raise Refusal("bad_input", "The cause and the remedy.")
 
     def fault(options, progress):
         raise ValueError("a private value")
 
-    return {kind.__name__: kind for kind in (hold, hog, crash, kill_worker, refuse, fault)}
+    kinds = hold, hog, crash, kill_worker, overflow, refuse, fault
+    return {kind.__name__: kind for kind in kinds}
 
 
 def main():

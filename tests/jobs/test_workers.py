@@ -13,7 +13,7 @@ from sqlalchemy import func, select, update
 from service.errors import Conflict, TooBusy
 from service.ids import EPOCH
 from service.jobs.queue import JobQueue
-from service.jobs.supervisor import MAX_ATTEMPTS
+from service.jobs.supervisor import MAX_ATTEMPTS, MAX_OUTAGES
 from service.schema import Options
 from service.store import jobs, tables
 from tests.acceptance.support import Process, eventually, is_gone, migrated_database
@@ -119,6 +119,11 @@ class TestOneWorker:
         task = submit("crash")
         assert task.ended().error.code == "worker_lost"
         assert len(task.pids) == MAX_ATTEMPTS
+
+    def test_a_job_whose_result_never_fits_is_not_tried_for_ever(self, submit):
+        task = submit("overflow")
+        assert task.ended().error.code == "database_unavailable"
+        assert len(task.pids) == MAX_OUTAGES
 
     def test_a_refusal_is_the_jobs_error_and_a_fault_shows_no_data(self, submit, running):
         assert submit("refuse").ended().error.detail == "The cause and the remedy."
