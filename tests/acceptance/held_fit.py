@@ -1,0 +1,54 @@
+"""A real fit, caught and held while it computes."""
+
+import io
+import time
+from contextlib import suppress
+
+import numpy as np
+import psutil
+
+from service.series.pupil.simulator import simulate
+from tests.acceptance.support import eventually, finished, is_gone, ok, unique
+
+
+def large_cohort(client):
+    """Its fit lasts long enough to be caught."""
+    npy = io.BytesIO()
+    np.save(npy, simulate(np.random.default_rng(0), 10_000).values[..., 0])
+    files = {"file": ("cohort.npy", npy.getvalue())}
+    return ok(client.post("/v1/datasets/upload", files=files, data={"signal": "generic"}), 201)[
+        "id"
+    ]
+
+
+class HeldFit:
+    def __init__(self, client, dataset_id, owner):
+        """`owner` is the `Process`, a server or a worker, that will compute the fit."""
+        self.client, self.name = client, unique("held")
+        eventually(lambda: owner.events("worker_started"), 180)
+        (fork_server,) = (p for p in owner.members() if "forkserver" in " ".join(p.cmdline()))
+        request = {"name": self.name, "dataset_id": dataset_id}
+        self.job = ok(client.post("/v1/models", json=request), 202)
+        deadline = time.monotonic() + 60
+        while not (children := fork_server.children()):
+            assert time.monotonic() < deadline, "the fit never started"
+            time.sleep(0.002)
+        self.child = children[0]
+        self.child.suspend()
+        assert self.status == "running"
+
+    @property
+    def status(self):
+        return ok(self.client.get(f"/v1/jobs/{self.job['id']}"))["status"]
+
+    def let_go(self):
+        with suppress(psutil.NoSuchProcess):
+            self.child.resume()
+
+    def has_stopped(self):
+        return is_gone(self.child.pid)
+
+    def check_one_version(self):
+        assert finished(self.client, self.job)["status"] == "succeeded"
+        versions = ok(self.client.get(f"/v1/models/{self.name}/versions"))["items"]
+        assert [version["version"] for version in versions] == [1]

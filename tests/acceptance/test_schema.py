@@ -1,0 +1,128 @@
+"""schemathesis against every operation: no 5xx, and no answer outside the schema.
+
+Generated requests alone would meet little but 404 and 422. So most are aimed at things that
+exist, and graft some generated fields onto a request that is known to be sound.
+FACTORSCREEN_TEST_EXAMPLES raises the number of requests for an operation.
+"""
+
+import os
+
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+from schemathesis import GenerationMode, checks
+from schemathesis.core import NOT_SET
+
+from api.app import create_routes
+from service.analyses.kinds import KINDS
+from tests.acceptance.support import ADMIN_KEY, Server, finished, new_database, ok
+from tests.fixtures.populate import GENERIC, PUPILS, SUBJECT, populate
+
+EXAMPLES = int(os.environ.get("FACTORSCREEN_TEST_EXAMPLES", 12))
+CHECKS = [
+    checks.not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_headers_conformance,
+    checks.response_schema_conformance,
+]
+CONFIG = schemathesis.Config.from_dict({"generation": {"with-security-parameters": False}})
+SCHEMA = schemathesis.openapi.from_dict(create_routes().openapi(), config=CONFIG)
+# Deletions last, and of those the erasure, which takes results with it.
+OPERATIONS = sorted(
+    (result.ok() for result in SCHEMA.get_all_operations()),
+    key=lambda operation: (operation.method.upper() == "DELETE", "/subjects/" in operation.path),
+)
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("schema")
+    with new_database(folder) as url, Server(folder, url, job_seconds=60) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def contents(server):
+    return populate(server)
+
+
+@pytest.fixture(scope="module")
+def bodies(server, contents):
+    """A sound body for each operation that takes one."""
+    curve = contents.curves[PUPILS][0]
+    rows = "".join(f"{t},{v}\n" for t, v in zip(curve["times"], curve["values"], strict=True))
+    file = f"time,value\n{rows}".encode()
+    analyses = {f"run_{k.replace('-', '_')}": contents.analysis_request(k) for k in KINDS}
+    return analyses | {
+        "screen": {"series": [curve]},
+        "screen_file": {"file": file},
+        "create_dataset": {"name": "more", "signal": "pupil_mm", "series": [curve]},
+        "upload_dataset": {"file": file, "signal": "pupil_mm"},
+        "fit_model": {"name": "more", "dataset_id": contents.pupil_dataset, "labels": ["again"]},
+        "activate_version": {"version": 1},
+        "import_version": ok(server.admin.get(f"/v1/models/{GENERIC}/versions/1/export")),
+        "simulate": {},
+        "enrol": {"series": [curve]},
+        "evaluate": {"model": PUPILS, "dataset_id": contents.pupil_dataset},
+        "create_key": {"name": "more", "role": "station"},
+    }
+
+
+def real_path(operation, contents):
+    resource, *rest = operation.path.split("/")[2:] or [""]
+    kind = rest[0] if rest and rest[0] in KINDS else "pca"
+    ids = {
+        "screenings": contents.screening_id,
+        "datasets": contents.matrix_dataset,
+        "jobs": contents.cancelled_job,
+        "evaluations": contents.evaluation_id,
+        "analyses": contents.analysis_ids[kind],
+        "keys": contents.station_key["id"],
+    }
+    spare = name_of(operation) in ("import_version", "delete_model")
+    real = {"name": "spare" if spare else PUPILS, "version": 1, "subject": SUBJECT, "kind": kind}
+    real["id"] = ids.get(resource)
+    return {name: value for name, value in real.items() if f"{{{name}}}" in operation.path}
+
+
+def name_of(operation):
+    return operation.definition.raw["operationId"]
+
+
+@pytest.mark.parametrize("operation", OPERATIONS, ids=name_of)
+def test_answers_keep_to_the_schema(server, contents, bodies, operation):
+    path, body = real_path(operation, contents), bodies.get(name_of(operation), NOT_SET)
+
+    def call(case):
+        headers = {"Authorization": f"Bearer {ADMIN_KEY}"}
+        answer = case.call_and_validate(server.url, headers=headers, checks=CHECKS, timeout=180)
+        if answer.status_code == 202:
+            check_job(answer.json())
+        return answer
+
+    def check_job(job):
+        job = finished(server.admin, job)
+        assert not job["error"] or job["error"]["code"] not in ("internal_error", "worker_lost")
+        if job["result_url"]:
+            reading = SCHEMA.find_operation_by_path("GET", job["result_url"])
+            reading.validate_response(server.admin.get(job["result_url"]))
+
+    @settings(
+        max_examples=EXAMPLES,
+        suppress_health_check=list(HealthCheck),
+        phases=[Phase.generate],  # a request changes the server, so it cannot be shrunk
+    )
+    @given(st.one_of([operation.as_strategy(mode) for mode in GenerationMode]), st.data())
+    def fuzz(case, data):
+        if data.draw(st.integers(0, 3)) < 3:
+            case.path_parameters = path
+            if isinstance(case.body, dict) and case.body:
+                grafts = data.draw(st.sets(st.sampled_from(sorted(case.body)), max_size=3))
+                case.body = body | {name: case.body[name] for name in grafts}
+        call(case)
+
+    sound = call(operation.Case(path_parameters=path, body=body))
+    assert sound.status_code < 300, sound.text
+    fuzz()
