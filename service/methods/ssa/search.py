@@ -85,12 +85,8 @@ class Search:
             settled = wanted[residuals[wanted] <= _TOLERANCE * values[wanted]]
             if lanczos.finished or len(settled) == len(wanted):
                 break
-        both = np.empty((2, len(settled), side + 1))
-        both[1, :, side] = vt[settled, -1]
-        lanczos.vectors(
-            np.vstack([u.T[settled], vt[settled, :-1]]), out=both.reshape(-1, side + 1)[:, :side]
-        )
-        short, long = both[0, :, :side], both[1, :, :longer]
+        short, long = _bordered_vectors(lanczos, u.T[settled], vt[settled], side)
+        long = long[:, :longer]
         left, right = (short, long) if trajectory.window == side else (long, short)
         return Triples(values[settled], left, right)
 
@@ -138,6 +134,14 @@ class Search:
         if len(errors) == self.count:
             self.progress(max(0.0, 1 + decades.mean() / np.log10(_TOLERANCE)))
         return int(max(3, min(lanczos.size / 3, decades.max() * lanczos.size / 50)))
+
+
+def _bordered_vectors(lanczos: Lanczos, u: Floats, vt: Floats, side: int) -> tuple[Floats, Floats]:
+    """The singular vectors of [A h] from their coordinates, in one sweep of the basis."""
+    both = np.empty((2 * len(u), side + 1))
+    lanczos.vectors(np.vstack([u, vt[:, :-1]]), out=both[:, :side])
+    both[len(u) :, side] = vt[:, -1]
+    return both[: len(u), :side], both[len(u) :]
 
 
 def _nothing_above(bar: float, ritz: Floats, couplings: Floats) -> bool:
