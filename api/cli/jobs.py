@@ -60,7 +60,8 @@ def _follow(client: Client, job: Fields) -> Fields:
 
     path, console = route("jobs", job["id"]), Console(stderr=True)
     check_at = time.monotonic() + WORKER_CHECK_SECONDS
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    hidden = not console.is_terminal
+    with Progress(console=console, transient=True, redirect_stdout=False, disable=hidden) as bar:
         task = bar.add_task(job["status"], total=1)
         while job["status"] in ("queued", "running"):
             if job["status"] == "queued" and time.monotonic() > check_at:
