@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import linalg
 
 from service.errors import Refusal
 from service.methods.arrays import Floats, Progress, column_signs, ignore_progress
@@ -95,7 +96,8 @@ def _leading(search: Search) -> Triples:
     found = trajectory.no_triples()
     # The costs of a dense eigensolver and of the Lanczos steps, in like units.
     if window**3 < (4 * count + 30) * (100 * trajectory.series.size + 500_000):
-        values, vectors = np.linalg.eigh(trajectory.gram())
+        top = (window - count, window - 1) if 4 * count < window else None
+        values, vectors = linalg.eigh(trajectory.gram(), subset_by_index=top)
         resolved = min(count, int((values > GRAM_RANGE * values[-1]).sum()))
         found = trajectory.triples_of(vectors.T[::-1][:resolved].copy(), found)
         if resolved == count:
