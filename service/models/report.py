@@ -1,8 +1,13 @@
 """A model's report, as it is stored and shown."""
 
-from pydantic import ConfigDict
+from typing import Annotated
+
+from pydantic import ConfigDict, Field
 
 from service.schema import Result
+
+# Bounded, because a report may come from a user's file.
+Count = Annotated[int, Field(ge=0, lt=2**53)]
 
 
 class Rate(Result):
@@ -24,7 +29,7 @@ class Roc(Result):
 
 
 class CohortCurve(Result):
-    number: int
+    number: Count
     """Its place in the dataset at the time of the fit, from 1."""
     series_id: str | None
     subject: str | None
@@ -38,8 +43,8 @@ class AlternativeReport(Result):
     model_config = ConfigDict(from_attributes=True)
 
     label: str
-    curves: int
-    subjects: int
+    curves: Count
+    subjects: Count
     sensitivity: Rate
     """The share of this class's held-out curves that are called `non_member`."""
     roc: Roc
@@ -54,9 +59,9 @@ class HeldOut(Result):
 
 
 class Report(Result):
-    curves: int
-    subjects: int
-    factors: int
+    curves: Count
+    subjects: Count
+    factors: Count
     variance_explained: float
     eigenvalues: list[float]
     false_alarm_rate: Rate
@@ -68,7 +73,7 @@ class Report(Result):
     """Up to 1,000 cohort curves that look like artefacts. They still count in the calibration."""
     excluded: list[ExcludedCurve]
     """Up to 1,000 curves that were left out, because they would have been retakes."""
-    excluded_count: int
+    excluded_count: Count
     left_out_times: list[float]
     """Times at which the cohort does not vary."""
     alternatives: list[AlternativeReport]

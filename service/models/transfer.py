@@ -84,6 +84,7 @@ def _screener(file: ModelFile) -> Screener:
     try:
         screener = Screener.from_tree(_with_arrays(file.screener))
         _try_out(screener)
+        to_json(screener, len)  # which takes no integer past 64 bits
     except ValidationError as error:
         first = error.errors()[0]
         cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
@@ -101,5 +102,7 @@ def _try_out(screener: Screener) -> None:
     prepared = screener.preparation.apply(SeriesSet.of(mean[None], times))
     screener.percentiles(prepared.parameters)
     with np.errstate(divide="raise", invalid="raise", over="raise"):
-        model.score(model.means[None], np.zeros_like(prepared.features))
+        scores = model.score(model.means[None], np.zeros_like(prepared.features))
         explain(model, model.band()[1][None], segment_length=len(times))
+    if not np.isfinite(scores.statistics).all():
+        raise ValueError("its statistics overflow")

@@ -7,6 +7,7 @@ FACTORSCREEN_TEST_EXAMPLES raises the number of requests for an operation.
 
 import os
 
+import numpy as np
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
@@ -89,6 +90,48 @@ def real_path(operation, contents):
 
 def name_of(operation):
     return operation.definition.raw["operationId"]
+
+
+def edits(node):
+    """Copies of a JSON tree, each with one part replaced."""
+    yield from (None, 0, -1, 10**30, 1e308, "x", [])
+    if isinstance(node, dict) and "dtype" in node:
+        values = np.array(node["values"], float)
+        for array in (
+            values[:1],
+            values[..., :0],
+            values[::-1],
+            values * 0,
+            -values,
+            values + 1e300,
+        ):
+            yield node | {"dtype": "float64", "shape": array.shape, "values": array.tolist()}
+    elif isinstance(node, dict):
+        for name, value in node.items():
+            yield from (node | {name: edit} for edit in edits(value))
+    elif isinstance(node, list) and node:
+        yield node * 2
+        yield from ([edit, *node[1:]] for edit in edits(node[0]))
+
+
+@pytest.mark.parametrize("name", [PUPILS, GENERIC])
+def test_an_edited_model_file_is_refused_or_usable(server, contents, name):
+    client = server.admin
+    files = list(edits(ok(client.get(f"/v1/models/{name}/versions/1/export"))))
+    faults = []
+    for number in np.random.default_rng(0).permutation(len(files))[: 8 * EXAMPLES]:
+        path = f"/v1/models/{name}-{number}"
+        answers = [client.post(f"{path}/versions", json=files[number])]
+        if answers[0].is_success:
+            for one in contents.baselines.get(name, ())[:1]:
+                answers.append(client.put(f"{path}/baselines/{SUBJECT}", json={"series": [one]}))
+            screened = client.post(f"{path}/screenings", json={"series": contents.curves[name]})
+            for result in screened.json().get("results", ())[:1]:
+                answers.append(client.get(f"/v1/screenings/{result['id']}"))
+            simulated = client.post(f"{path}/versions/1/simulations", json={})
+            answers += [screened, simulated, client.get(f"{path}/drift")]
+        faults += [(answer.url.path, answer.text) for answer in answers if answer.is_server_error]
+    assert not faults
 
 
 @pytest.mark.parametrize("operation", OPERATIONS, ids=name_of)
