@@ -47,8 +47,8 @@ def new_database(folder, postgres=POSTGRES):
 
 
 @contextmanager
-def migrated_database(folder):
-    with new_database(folder) as url, closing(Database(make_url(url))) as database:
+def migrated_database(folder, postgres=POSTGRES):
+    with new_database(folder, postgres) as url, closing(Database(make_url(url))) as database:
         migrate(database)
         yield database
 

@@ -16,7 +16,8 @@ from service.jobs.queue import JobQueue
 from service.jobs.supervisor import MAX_ATTEMPTS, MAX_OUTAGES
 from service.schema import Options
 from service.store import jobs, tables
-from tests.acceptance.support import Process, eventually, is_gone, migrated_database
+from tests.acceptance.postgres import Cluster
+from tests.acceptance.support import POSTGRES, Process, eventually, is_gone, migrated_database
 
 
 class Where(Options):
@@ -224,3 +225,20 @@ def test_workers_share_the_jobs_and_run_each_once(database, tmp_path):
         assert {task.ended().status for task in tasks} == {"succeeded"}
     assert [len(task.pids) for task in tasks] == [1] * 8
     assert publications(database) == 8
+
+
+@pytest.mark.skipif(not POSTGRES, reason="for the run on PostgreSQL")
+def test_a_long_outage_is_not_taken_for_the_death_of_a_worker(tmp_path):
+    with Cluster() as cluster, migrated_database(tmp_path, cluster.url) as database:
+        task = Task(database, tmp_path, "hold")
+        with Worker(tmp_path, database) as one, Worker(tmp_path, database) as other:
+            pid = task.started()
+            eventually(lambda: task.queue.live_workers() == 2)
+            cluster.stop("fast")
+            time.sleep(jobs.DEAD_AFTER.total_seconds() + 1)
+            cluster.start()
+            eventually(lambda: task.queue.live_workers() == 2)
+            assert task.release().ended().status == "succeeded"
+            assert Task(database, tmp_path, "hold").release().ended().status == "succeeded"
+            assert not one.events("workers_replaced") + other.events("workers_replaced")
+        assert task.pids == [pid]
