@@ -16,6 +16,7 @@ Signal = Annotated[
     typer.Option(help="pupil_mm, pupil_percent, pupil_arbitrary or generic."),
 ]
 Protocol = Annotated[str | None, typer.Option(help="Text that names the device and stimulus.")]
+Subject = Annotated[str | None, typer.Option(help="Whose curves these all are.")]
 
 commands = typer.Typer()
 group = typer.Typer(help="List, show and delete datasets.", no_args_is_help=True)
@@ -28,11 +29,12 @@ def upload(
     signal: Signal = None,
     name: Annotated[str | None, typer.Option(help="The file's name by default.")] = None,
     protocol: Protocol = None,
+    subject: Subject = None,
     settings: Settings = None,
 ) -> None:
     """Store FILE as a dataset, and say what was read."""
-    fields = as_form({"signal": signal, "name": name, "protocol": protocol}, settings)
-    client.show(post_file(client, route("datasets"), file, fields), _view)
+    flags = {"signal": signal, "name": name, "protocol": protocol, "subject": subject}
+    client.show(post_file(client, route("datasets"), file, as_form(flags, settings)), _view)
 
 
 @command(group, "list")

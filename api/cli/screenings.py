@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from api.cli.command import Client, InputFile, Limit, ModelName, command
-from api.cli.datasets import Protocol, Signal, post_file, view_source
+from api.cli.datasets import Protocol, Signal, Subject, post_file, view_source
 from api.cli.options import Settings, as_form
 from api.cli.output import Failure, Fields, facts, say, table
 from api.cli.remote import MAX_PAGE, Unanswered, route
@@ -26,6 +26,7 @@ def screen(
     client: Client,
     model: ModelName,
     file: InputFile,
+    subject: Subject = None,
     signal: Signal = None,
     protocol: Protocol = None,
     settings: Settings = None,
@@ -44,7 +45,7 @@ def screen(
     key = str(uuid.uuid4()) if idempotency_key is None else idempotency_key
     if not (key and key.isascii() and key.isprintable() and key == key.strip()):
         raise typer.BadParameter("use ASCII letters and digits.", param_hint="--idempotency-key")
-    fields = as_form({"signal": signal, "protocol": protocol}, settings)
+    fields = as_form({"subject": subject, "signal": signal, "protocol": protocol}, settings)
     path, headers = route("models", model, "screenings"), {"Idempotency-Key": key}
     try:
         answer = post_file(client, path, file, fields, headers=headers, retry_for=retry_for)

@@ -21,9 +21,7 @@ def enrol(
     label: Annotated[
         str | None, typer.Option(help="The baselines' label; required where there are several.")
     ] = None,
-    subject: Annotated[
-        str | None, typer.Option(help="Only this person; theirs, if the dataset names nobody.")
-    ] = None,
+    subject: Annotated[str | None, typer.Option(help="Only this person.")] = None,
     version: Version = None,
 ) -> None:
     """Make each subject's curves in a dataset their baseline, in place of any earlier one."""
@@ -60,13 +58,12 @@ def _curves_by_subject(
         raise Failure(f"Name the baselines' label with --label: {', '.join(dataset['labels'])}.")
     curves = defaultdict[Any, list[Any]](list)
     for series in everything:
-        person = series["subject"] if dataset["subject_count"] else subject
-        if label in (None, series["label"]) and subject in (None, person):
+        if label in (None, series["label"]) and subject in (None, series["subject"]):
             if dataset["time_range"] is None:  # only numbered, so the model's times hold
                 del series["times"]
-            curves[person].append(given(series))
+            curves[series["subject"]].append(given(series))
     if None in curves:
-        raise Failure("Some curves name no subject. Give --subject, or a file that names them.")
+        raise Failure("Some curves name no subject. Upload them with --subject, or with a column.")
     if not curves:
         raise Failure("No curve of the dataset has that label and subject.")
     return curves

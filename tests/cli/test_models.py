@@ -2,7 +2,7 @@ import os
 import signal
 import subprocess
 
-from tests.acceptance.support import COMMAND, Server, new_database, ok, upload
+from tests.acceptance.support import COMMAND, Server, eventually, new_database, ok, upload
 
 
 def test_a_refit_is_compared_activated_and_moved(cli, cohort, curves, tmp_path):
@@ -53,15 +53,16 @@ def test_baselines_are_enrolled_from_a_dataset(cli, cohort, curves):
     results = cli.json("screen", "personal", cohort, exits=3)["results"]
     assert all(result["baseline_id"] for result in results)
 
-    def dataset(decision):
-        return cli.json("upload", curves(decision, subject=""), "--signal=pupil_mm")["id"]
+    def dataset(decision, *subject):
+        return cli.json("upload", curves(decision, subject=""), "--signal=pupil_mm", *subject)["id"]
 
+    ann = "--subject=ann/2.0"
     assert "--subject" in cli.error("enrol", "personal", dataset("member"))
-    failed = cli.json("enrol", "personal", dataset("retake"), "--subject=a/2.0", exits=1)
-    assert "unusable_baseline" in failed["refused"]["a/2.0"]
-    cli("screen", "personal", curves("member", subject="a/2.0"), exits=4)
-    cli("enrol", "personal", dataset("member"), "--subject=a/2.0")
-    cli("screen", "personal", curves("member", subject="a/2.0"))
+    failed = cli.json("enrol", "personal", dataset("retake", ann), exits=1)
+    assert "unusable_baseline" in failed["refused"]["ann/2.0"]
+    cli("screen", "personal", curves("member", subject=""), ann, exits=4)
+    cli("enrol", "personal", dataset("member", ann), ann)
+    cli("screen", "personal", curves("member", subject=""), ann)
 
 
 def test_a_job_can_be_left_and_followed_later(cli, cohort):
@@ -80,10 +81,11 @@ def test_ctrl_c_under_the_progress_bar_cancels_the_job(cli, cohort, tmp_path):
             command, env=idle.environment | {"TERM": "xterm"}, stderr=its_end
         ) as fit:
             os.close(its_end)
-            shown = b""
-            while b"No worker is alive" not in shown:
-                shown += os.read(terminal, 4096)
-            fit.send_signal(signal.SIGINT)
+            shown = bytearray()
+            try:
+                eventually(lambda: shown.extend(os.read(terminal, 65536)) or b"no_worker" in shown)
+            finally:
+                fit.send_signal(signal.SIGINT)
         os.close(terminal)
         assert b"queued" in shown
         assert b"0%" in shown

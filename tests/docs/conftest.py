@@ -1,0 +1,3 @@
+from tests.acceptance.conftest import server
+
+__all__ = ["server"]
