@@ -9,7 +9,7 @@ import typer
 from api.cli.command import Client, Force, Limit, command
 from api.cli.datasets import find_dataset
 from api.cli.jobs import Wait, run_job
-from api.cli.options import Settings, as_body, options_of
+from api.cli.options import Settings, as_body, check_kind
 from api.cli.output import Failure, Fields, facts, new_file, warnings
 from api.cli.remote import route
 
@@ -41,7 +41,7 @@ def analyse(
         raise typer.BadParameter("there is no result to save with --no-wait.", param_hint="-o")
 
     def run() -> str:
-        options_of(client, kind)  # names the kinds, if this is none of them
+        check_kind(client, kind)
         flags = {"dataset_id": dataset and find_dataset(client, dataset)["id"]}
         body = as_body(client, kind, flags, settings)
         return run_job(client, route("analyses", kind), body, wait)

@@ -78,6 +78,11 @@ def plain_errors() -> Iterator[None]:
     except (Failure, OSError) as error:
         note(f"Error: {error}")
         raise typer.Exit(1) from None
+    except UnicodeEncodeError:
+        note(
+            "Error: An argument or a file's name is not UTF-8 text. Retype it, or rename the file."
+        )
+        raise typer.Exit(1) from None
 
 
 def confirm(question: str, yes: bool) -> None:

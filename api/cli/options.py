@@ -21,7 +21,6 @@ Settings = Annotated[
     ),
 ]
 
-_ANALYSES = "/v1/analyses/"
 _PATHS = {
     "upload": "/v1/datasets/upload",
     "fit": "/v1/models",
@@ -45,11 +44,11 @@ def list_options(
             for line in option.get("description", "").splitlines():
                 say(f"    {line}")
 
-    options = options_of(client, topic)
+    options = _options_of(client, topic)
     client.show({name: options[name] for name in options if name != "file"}, view)
 
 
-def gather(flags: dict[str, Any], settings: list[str] | None) -> tuple[dict[str, Any], Fields]:
+def _gather(flags: dict[str, Any], settings: list[str] | None) -> tuple[dict[str, Any], Fields]:
     """The flags that were given, and the texts of `--set` by name."""
     flags, texts = given(flags), dict[str, str]()
     for setting in settings or ():
@@ -64,15 +63,15 @@ def gather(flags: dict[str, Any], settings: list[str] | None) -> tuple[dict[str,
 
 
 def as_form(flags: dict[str, Any], settings: list[str] | None) -> dict[str, Any]:
-    flags, texts = gather(flags, settings)
+    flags, texts = _gather(flags, settings)
     return {**flags, **texts}
 
 
 def as_body(
     client: Client, topic: str, flags: dict[str, Any], settings: list[str] | None
 ) -> dict[str, Any]:
-    body, texts = gather(flags, settings)
-    options = options_of(client, topic) if texts else {}
+    body, texts = _gather(flags, settings)
+    options = _options_of(client, topic) if texts else {}
     for name, text in texts.items():
         if name not in options:
             raise Failure(f"{topic} has no option {name!r}. See `factorscreen options {topic}`.")
@@ -80,15 +79,19 @@ def as_body(
     return body
 
 
-def options_of(client: Client, topic: str) -> dict[str, Any]:
+def check_kind(client: Client, kind: str) -> None:
+    kinds = client.document["components"]["schemas"]["AnalysisKind"]["enum"]
+    if kind not in kinds:
+        raise Failure(f"There is no analysis {kind!r}. Choose from {', '.join(kinds)}.")
+
+
+def _options_of(client: Client, topic: str) -> dict[str, Any]:
     """The type in words, default and description of each field of the topic's request."""
-    document = client.get("/openapi.json")
-    posts = {path: item["post"] for path, item in document["paths"].items() if "post" in item}
-    kinds = {path.removeprefix(_ANALYSES): path for path in posts if path.startswith(_ANALYSES)}
-    if topic not in (paths := _PATHS | kinds):
-        raise Failure(f"There is no {topic!r}. The kinds of analysis are {', '.join(kinds)}.")
-    (content,) = posts[paths[topic]]["requestBody"]["content"].values()
-    schemas = document["components"]["schemas"]
+    if topic not in _PATHS:
+        check_kind(client, topic)
+    operation = client.document["paths"][_PATHS.get(topic, f"/v1/analyses/{topic}")]["post"]
+    (content,) = operation["requestBody"]["content"].values()
+    schemas = client.document["components"]["schemas"]
     return {
         name: {"type": " | ".join(_types(field, schemas))}
         | given({part: field.get(part) for part in ("default", "description")})

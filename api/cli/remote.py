@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from http import HTTPStatus
 from itertools import count
 from typing import IO, Any
@@ -46,6 +47,11 @@ class Remote:
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         self._url = _checked(url)
         self._http = httpx.Client(base_url=url, headers=headers, timeout=_TIMEOUT, mounts=_DIRECT)
+
+    @cached_property
+    def document(self) -> Any:
+        """The server's OpenAPI document."""
+        return self.get("/openapi.json")
 
     def close(self) -> None:
         self._http.close()

@@ -65,7 +65,7 @@ def test_an_existing_file_is_refused_before_the_job(cli, depot, tmp_path):
 
 
 def test_every_kind_of_analysis_is_offered(cli):
-    offered, named = cli("analyse", "--help").stdout, cli.error("analyse", "absent")
+    offered, named = cli("analyse", "--help").stdout, cli.error("analyse", "fit")
     for kind in KINDS.values():
         assert kind.name in offered
         assert kind.name in named

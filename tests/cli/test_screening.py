@@ -31,6 +31,7 @@ def test_errors_are_no_decision(cli, curves, tmp_path):
     assert "model_not_found" in cli.error("screen", "absent", curves("member"))
     assert "signal_mismatch" in cli.error("screen", "depot", curves("member"), "--signal=generic")
     assert "rat: Extra" in cli.error("screen", "depot", curves("member"), "--set", "rat=50")
+    assert "not UTF-8" in cli.error("screen", "depot", curves("member"), "--subject=\udcff")
     cli("screen", "depot", tmp_path / "absent.csv", exits=2)
     cli("screen", "depot", curves("member"), "--idempotency-key=ключ", exits=2)
 
