@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -76,7 +77,9 @@ def run_worker(attached: bool) -> None:
 
     def stop_with_input() -> None:
         os.read(sys.stdin.fileno(), 1)
-        os.kill(os.getpid(), signal.SIGTERM)
+        while True:  # the signal is ignored for a moment, while the fork server is started
+            os.kill(os.getpid(), signal.SIGTERM)
+            time.sleep(RESTART_SECONDS)
 
     if attached:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for `serve`

@@ -27,6 +27,7 @@ MAX_ATTEMPTS = 3
 MAX_OUTAGES = 5
 WATCH_SECONDS = 0.1
 OUTAGE_PAUSE_SECONDS = 1
+STOP_SIGNALS = signal.SIGTERM, signal.SIGINT
 
 _LOST = (
     "worker_lost",
@@ -162,10 +163,12 @@ def _start_fork_server(preload: list[str]) -> ForkServerContext:
     os.environ["PYTHONSAFEPATH"] = "1"
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(preload)
-    # Ctrl-C is for the worker, which hands its jobs back. An ignored signal is inherited.
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Ctrl-C and systemd signal the whole group, but only the worker should act, and hand its jobs
+    # back. An ignored signal is inherited.
+    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in STOP_SIGNALS}
     multiprocessing.forkserver.ensure_running()
-    signal.signal(signal.SIGINT, handler)
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
     first = context.Process(target=os.getpid)
     first.start()
     first.join()

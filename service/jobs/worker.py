@@ -17,7 +17,7 @@ from service.jobs import heartbeat
 from service.jobs.child import MakeHandlers
 from service.jobs.heartbeat import Heartbeat
 from service.jobs.queue import APPLICATION, APPLICATION_VERSION, QUEUE, WORKFLOW
-from service.jobs.supervisor import Supervisor
+from service.jobs.supervisor import STOP_SIGNALS, Supervisor
 from service.logs import log, log_error
 from service.settings import Settings
 from service.store import documents, jobs
@@ -36,7 +36,7 @@ def work(
     """Run until SIGTERM or SIGINT. Children start with the modules in `preload` imported."""
     supervisor = Supervisor(settings, database, make_handlers, preload)
     signals: list[int] = []  # not an Event: a signal handler must take no lock
-    for number in (signal.SIGTERM, signal.SIGINT):
+    for number in STOP_SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda number, _: signals.append(number))
     heart = Heartbeat(database, settings.heartbeat_file)
