@@ -8,7 +8,7 @@ from api.routes.jobs import MAX_WAIT_SECONDS
 from api.routes.screenings import MAX_KEY_LENGTH
 from service.screenings import screenings
 from service.series import limits
-from service.series.readers.table import MAX_COLUMNS
+from service.series.readers.cells.table import MAX_COLUMNS
 from service.settings import Settings
 
 MANUAL = (Path(__file__).parents[1] / "docs" / "operations.md").read_text()
