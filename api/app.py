@@ -17,6 +17,7 @@ from starlette.types import ASGIApp
 from threadpoolctl import threadpool_limits
 
 from api import openapi, problems
+from api.console import mount_console
 from api.gate import Gate
 from api.routes import (
     analyses,
@@ -60,6 +61,8 @@ def create_routes() -> FastAPI:
     for resource in _RESOURCES:
         app.include_router(resource.router)
     app.include_router(operations.open_router)
+    app.include_router(keys.own_router)
+    mount_console(app)
     draft = app.openapi
     app.openapi = cache(lambda: openapi.finish(draft()))  # type: ignore[method-assign]
     return app

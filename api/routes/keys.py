@@ -1,8 +1,15 @@
-from api.routing import ADMINS, Id, Paged, Uses, router_for
-from service.keys import Key, KeyRequest, NewKey
+from api.routing import ADMINS, EVERYONE, CalledBy, Id, Paged, Uses, router_for
+from service.keys import Caller, Key, KeyRequest, NewKey
 from service.schema import Page
 
 router = router_for("keys", ADMINS)
+own_router = router_for("keys", EVERYONE)
+
+
+@own_router.get("/caller")
+async def get_caller(caller: CalledBy) -> Caller:
+    """The role and station of the key that asks."""
+    return caller
 
 
 @router.post("/keys", status_code=201)

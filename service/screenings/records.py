@@ -61,6 +61,8 @@ class Plot(Result):
 
 class Record(RecordSummary):
     signal: str
+    protocol: str | None
+    """The model's."""
     limits: dict[str, float]
     series: Series
     """The input as it was sent."""
@@ -97,6 +99,7 @@ class Records:
         return Record.from_row(
             fields,
             signal=screener.preparation.signal,
+            protocol=screener.protocol,
             limits=screener.model.limits,
             series=from_series_set(series)[0],
             baseline=baseline_id and self._baselines.by_id(version, baseline_id),

@@ -14,6 +14,7 @@ FOR_STATIONS = {
     "GET /v1/screenings",
     "GET /v1/screenings/{id}",
     "GET /v1/retakes",
+    "GET /v1/caller",
 }
 FOR_ADMINS_ONLY = {
     "POST /v1/keys",

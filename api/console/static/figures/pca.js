@@ -1,0 +1,20 @@
+import { circle, componentNames, loadings, planeChoice, scores } from "../charts/components.js";
+import { scree } from "../charts/shapes.js";
+import { card, grid } from "../lib/dom.js";
+import { switchable } from "../lib/forms.js";
+
+export default function figures(result) {
+  const names = componentNames(result.explained);
+  return [
+    grid(
+      card("Scree", scree(result.scree, names.length)),
+      card("Loadings", loadings(result.loadings, result, names)),
+    ),
+    switchable(planeChoice(names), (...plane) =>
+      grid(
+        card("Scores", scores(result, names, ...plane)),
+        card("Correlation circle", circle(result.correlations, result.variables, names, ...plane)),
+      ),
+    ),
+  ];
+}

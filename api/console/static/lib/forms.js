@@ -1,0 +1,87 @@
+import { all } from "./api.js";
+import { attempt, fill, h, refusal, row } from "./dom.js";
+import { select } from "./fields.js";
+import { count, moment } from "./format.js";
+
+/**
+ * `action(values, status)` may show its progress in the element `status`, where a refusal goes too.
+ * The fields of `more` are tucked away under the title `moreTitle`.
+ */
+export function form({ fields, more = [], moreTitle = "More options", submit, action }) {
+  const nodes = (list) =>
+    h(
+      "div.fields",
+      list.map((field) => field.node),
+    );
+  const [control, status] = [h("button.primary", submit), h("div.status")];
+  const values = () =>
+    Object.fromEntries(
+      [...fields, ...more]
+        .map((f) => [f.name, f.read()])
+        .filter(([, value]) => value !== undefined),
+    );
+  const run = () => {
+    fill(status, []);
+    return action(values(), status);
+  };
+  const onsubmit = (event) => {
+    event.preventDefault();
+    attempt(control, run, (error) => {
+      fill(status, refusal(error));
+      status.scrollIntoView({ block: "nearest" });
+    });
+  };
+  const tucked = more.length > 0 && h("details", h("summary", moreTitle), nodes(more));
+  // The browser cannot point at a faulty field that is tucked away.
+  if (tucked) tucked.addEventListener("invalid", () => (tucked.open = true), true);
+  return h("form", { onsubmit }, nodes(fields), tucked, row(control), status);
+}
+
+/** Splits fields by name into the `fields` of a form, in the order of `names`, and its `more`. */
+export function showFirst(fields, names) {
+  return {
+    fields: names.map((name) => fields[name]).filter(Boolean),
+    more: Object.values(fields).filter((field) => !names.includes(field.name)),
+  };
+}
+
+/** Content that `render(...values)` makes anew whenever one of `fields` changes. */
+export function switchable(fields, render) {
+  const place = h("div");
+  const update = () => fill(place, render(...fields.map((field) => field.read())));
+  for (const { control } of fields) control.addEventListener("change", update);
+  update();
+  const offered = fields.filter(({ control }) => control.options.length > 1);
+  return [
+    offered.length > 0 &&
+      h(
+        "div.switches",
+        offered.map((field) => field.node),
+      ),
+    place,
+  ];
+}
+
+/** A choice of dataset, whose value is the dataset itself. `id` is chosen first, or the newest. */
+export async function datasetChoice(id, ...otherChoices) {
+  const datasets = await all("/v1/datasets");
+  const describe = ({ name, series_count, created_at }) =>
+    `${name} (${count(series_count, "series", "series")}, ${moment(created_at, "short")})`;
+  const choices = [...datasets.map((dataset) => [dataset, describe(dataset)]), ...otherChoices];
+  const value = datasets.find((dataset) => dataset.id === id) ?? datasets[0];
+  return select("dataset", choices, { value, required: !otherChoices.length });
+}
+
+/** A form that depends on the dataset chosen above it. */
+export function withDataset(choice, render) {
+  if (!choice.control.options.length) {
+    return h(
+      "p",
+      "There is no dataset yet. ",
+      h("a", { href: "#/datasets" }, "Upload one"),
+      " first.",
+    );
+  }
+  const [, place] = switchable([choice], render);
+  return [h("div.lead-field", choice.node), place];
+}

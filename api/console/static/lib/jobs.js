@@ -1,0 +1,39 @@
+import { get, path, post } from "./api.js";
+import { button, fill, go, h, row } from "./dom.js";
+import { words } from "./format.js";
+
+export const isUnfinished = (job) => job.status === "queued" || job.status === "running";
+export const addressOf = (job) => job.result_url.replace(/^\/v1/, "");
+export const cancel = (job) => post(path`/v1/jobs/${job.id}/cancel`);
+
+/** Shows a job's progress in `place` until it succeeds. Any other end is an error. */
+export async function follow(job, place) {
+  const [bar, state] = [
+    h("progress", { max: 1, ariaLabel: "Progress" }),
+    h("span", { role: "status" }),
+  ];
+  fill(
+    place,
+    row(
+      bar,
+      state,
+      button("Cancel", () => cancel(job)),
+    ),
+  );
+  while (isUnfinished(job)) {
+    if (!place.isConnected) throw new Error("The page was left. The job goes on.");
+    bar.value = job.progress;
+    state.textContent = `${words(job.status)}, ${Math.round(100 * job.progress)}%`;
+    job = await get(path`/v1/jobs/${job.id}`, { wait: 0.4 });
+  }
+  if (job.status !== "succeeded")
+    throw new Error(job.error?.detail ?? `The job was ${job.status}.`);
+  fill(place, []);
+  return job;
+}
+
+/** Submits a job, follows it, and opens its result unless the page was left. */
+export async function run(url, options, place) {
+  const job = await follow(await post(url, options), place);
+  if (place.isConnected) go(addressOf(job));
+}

@@ -1,0 +1,41 @@
+// Tables. Columns are {heading: item => content}; a heading that starts with # holds numbers.
+import { get } from "./api.js";
+import { button, fill, h, note } from "./dom.js";
+
+const PAGE = 50;
+
+/** Long lists are shown a part at a time. */
+export function table(columns, items, empty = "None.", size = PAGE) {
+  const pageAt = (start) => ({
+    items: items.slice(start, start + size),
+    next: start + size < items.length ? start + size : null,
+  });
+  return growing(columns, pageAt(0), pageAt, empty);
+}
+
+/** A list of the API, fetched a page at a time. */
+export async function pagedTable(columns, url, empty, query) {
+  const pageAt = (cursor) => get(url, { ...query, limit: PAGE, cursor });
+  return growing(columns, await pageAt(), pageAt, empty);
+}
+
+function growing(columns, first, pageAt, empty) {
+  if (!first.items.length) return note(empty);
+  const cell = (tag, name) => (name.startsWith("#") ? `${tag}.number` : tag);
+  const entries = Object.entries(columns);
+  const heads = entries.map(([name]) =>
+    h(cell("th", name), { scope: "col" }, name.replace(/^#/, "")),
+  );
+  const line = (item) =>
+    h(
+      "tr",
+      entries.map(([name, value]) => h(cell("td", name), value(item))),
+    );
+  const [body, more] = [h("tbody"), h("div.more")];
+  const add = ({ items, next }) => {
+    body.append(...items.map(line));
+    fill(more, next && button("Show more", async () => add(await pageAt(next))));
+  };
+  add(first);
+  return [h("div.scroll", h("table", h("thead", h("tr", heads)), body)), more];
+}

@@ -1,0 +1,62 @@
+// An analysis' result. Its figures are in figures/KIND.js.
+import { download, path, remove, request } from "../lib/api.js";
+import {
+  button,
+  card,
+  dangerButton,
+  go,
+  h,
+  heading,
+  link,
+  note,
+  notice,
+  warnings,
+} from "../lib/dom.js";
+import { named, select } from "../lib/fields.js";
+import { moment, number, optionsLine } from "../lib/format.js";
+import { kindName } from "../lib/kinds.js";
+import { arrayNames } from "../lib/schema.js";
+
+// Parsing more JSON than this would stall the page.
+const MOST_MEGABYTES = 100;
+
+export default async function analysis([kind, id]) {
+  const url = path`/v1/analyses/${kind}/${id}`;
+  const response = await request("GET", url);
+  const megabytes = response.headers.get("Content-Length") / 1e6;
+  const result = await (megabytes > MOST_MEGABYTES ? response.body.cancel() : response.json());
+  return [
+    heading(
+      kindName(kind),
+      result && [
+        moment(result.created_at),
+        result.dataset_id && [" · ", link(path`/datasets/${result.dataset_id}`, "the dataset")],
+      ],
+      dangerButton("Delete", "Delete this result?", "Its dataset stays.", () =>
+        remove(url).then(() => go("/analyses")),
+      ),
+    ),
+    result
+      ? [warnings(result.warnings), (await import(`../figures/${kind}.js`)).default(result)]
+      : notice(
+          `At ${number(megabytes)} MB, this result is too large to draw. Download it, or analyse a part of the dataset.`,
+        ),
+    downloads(url, kind, result),
+    result && note(`Options: ${optionsLine(result.options) || "the defaults"}`),
+  ];
+}
+
+function downloads(url, kind, result) {
+  const table = select("table", [[undefined, "All tables"], ...named(arrayNames(kind, result))]);
+  const csv = (field = table.read()) =>
+    download(`${url}/csv`, `${kind}${field ? `-${field}` : ""}.csv`, { field });
+  return card(
+    "Download",
+    h(
+      "div.switches",
+      table.node,
+      button("CSV", csv),
+      button("All as .npz", () => download(`${url}/npz`, `${kind}.npz`)),
+    ),
+  );
+}

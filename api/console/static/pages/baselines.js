@@ -1,0 +1,107 @@
+import { bundle, recorded } from "../charts/shapes.js";
+import { all, get, path, put, remove } from "../lib/api.js";
+import { ask, card, dangerButton, fill, h, note, refusal, row } from "../lib/dom.js";
+import { input, named, select } from "../lib/fields.js";
+import { axesOf, count, moment } from "../lib/format.js";
+import { datasetChoice, form, withDataset } from "../lib/forms.js";
+import { modelHeading } from "../lib/models.js";
+
+const urlOf = (version, subject) => path`/v1/models/${version.name}/baselines/${subject}`;
+
+export default async function baselines([name]) {
+  const model = await get(path`/v1/models/${name}`);
+  const version = await get(path`/v1/models/${name}/versions/${model.active_version}`);
+  const top = modelHeading(
+    model,
+    "Baselines",
+    "Each person's own usual curve, from which the change is screened.",
+  );
+  if (!version.options.baseline_label) {
+    return [
+      top,
+      card(
+        null,
+        note("The active version uses no personal baselines. Fit one with a baseline label."),
+      ),
+    ];
+  }
+  return [
+    top,
+    card(
+      "Enrol from a dataset",
+      withDataset(await datasetChoice(), (dataset) => enrolForm(version, dataset)),
+    ),
+    card("Look up a person", lookUpForm(version)),
+  ];
+}
+
+function enrolForm(version, dataset) {
+  const labels = named(Object.keys(dataset.labels));
+  return form({
+    fields: [
+      select("label", labels.length ? labels : [[null, "No label"]], {
+        label: "Curves labelled",
+        value: version.options.baseline_label,
+      }),
+      input("subject", {
+        label: "Only this subject",
+        hint: "Left empty, everyone with such curves.",
+      }),
+    ],
+    submit: "Enrol",
+    async action({ label, subject }, status) {
+      const series = await all(path`/v1/datasets/${dataset.id}/series`);
+      const chosen = series.filter(
+        (own) => own.subject && own.label === label && own.subject === (subject ?? own.subject),
+      );
+      const people = Map.groupBy(chosen, (own) => own.subject);
+      if (!people.size) throw new Error("The dataset has no such curve that names its subject.");
+      const question = `Enrol ${count(people.size, "person", "people")}?`;
+      if (await ask(question, "This replaces any baseline that they have.", "Enrol", "")) {
+        await enrol(version, dataset, people, status);
+      }
+    },
+  });
+}
+
+/** One person's refusal does not stop the others. */
+async function enrol(version, { signal, protocol, variables }, people, status) {
+  const tally = h("p", { role: "status" });
+  fill(status, tally);
+  let enrolled = 0;
+  for (const [subject, series] of people) {
+    await put(urlOf(version, subject), { series, signal, protocol, variables }).then(
+      () => enrolled++,
+      (error) => status.append(refusal({ message: `${subject}: ${error.message}` })),
+    );
+    tally.textContent = `Enrolled ${enrolled} of ${people.size}.`;
+  }
+}
+
+function lookUpForm(version) {
+  return form({
+    fields: [input("subject", { required: true })],
+    submit: "Look up",
+    async action({ subject }, status) {
+      const { series, created_at } = await get(urlOf(version, subject));
+      const withdraw = () =>
+        remove(urlOf(version, subject)).then(() => fill(status, note("Withdrawn.")));
+      fill(status, [
+        bundle(
+          series.map(() => ""),
+          (n) => recorded(series[n], 0),
+          axesOf(version.signal, version.variables[0]),
+        ),
+        row(
+          note(`${count(series.length, "curve")}, enrolled ${moment(created_at)}.`),
+          dangerButton(
+            "Withdraw",
+            "Withdraw this baseline?",
+            `${subject} cannot pass until enrolled again.`,
+            withdraw,
+          ),
+        ),
+      ]);
+    },
+  });
+}

@@ -1,0 +1,89 @@
+import { bundle, recorded } from "../charts/shapes.js";
+import { get, path, remove } from "../lib/api.js";
+import { contents } from "../lib/contents.js";
+import {
+  button,
+  card,
+  dangerButton,
+  fill,
+  go,
+  h,
+  heading,
+  linkButton,
+  note,
+  row,
+} from "../lib/dom.js";
+import { select } from "../lib/fields.js";
+import { axesOf, moment, SIGNALS } from "../lib/format.js";
+import { switchable } from "../lib/forms.js";
+
+const CURVES_A_PAGE = 250;
+
+export default async function dataset([id]) {
+  const url = path`/v1/datasets/${id}`;
+  const own = await get(url);
+  const place = h("div");
+  await showCurves(place, own, []);
+  return [
+    heading(
+      own.name,
+      [SIGNALS[own.signal].name, own.protocol, `added ${moment(own.created_at)}`]
+        .filter(Boolean)
+        .join(" · "),
+      linkButton(path`/fit?dataset=${id}`, "Fit a model", "primary"),
+      linkButton(path`/analyses?dataset=${id}`, "Analyse"),
+      dangerButton(
+        "Delete",
+        `Delete ${own.name}?`,
+        "The models and results made from it stay.",
+        () => remove(url).then(() => go("/datasets")),
+      ),
+    ),
+    card("What was read", contents(own)),
+    card("The curves as they were read", place),
+  ];
+}
+
+/** `earlier` has the cursor and the length of each page before this one. */
+async function showCurves(place, dataset, earlier) {
+  const query = { limit: CURVES_A_PAGE, cursor: earlier.at(-1)?.next };
+  const { items, next } = await get(path`/v1/datasets/${dataset.id}/series`, query);
+  const first = earlier.reduce((sum, page) => sum + page.length, 1);
+  const names = items.map((series, n) =>
+    [series.id ?? `No. ${first + n}`, series.subject].filter(Boolean).join(" · "),
+  );
+  const switches = [
+    select(
+      "variable",
+      dataset.variables.map((name, n) => [n, name]),
+    ),
+    select(
+      "series",
+      items.length > 1 ? [[null, "All"], ...names.map((name, n) => [n, name])] : [[0, names[0]]],
+    ),
+  ];
+  const draw = (variable, only) => {
+    const places = only === null ? [...items.keys()] : [only];
+    return bundle(
+      places.map((n) => items[n].label ?? ""),
+      (n) => ({ ...recorded(items[places[n]], variable), hovertext: names[places[n]] }),
+      {
+        ...axesOf(dataset.signal, dataset.variables[variable]),
+        height: 420,
+        caption: dataset.missing_samples
+          ? "Missing samples, and those flagged invalid, are gaps."
+          : "",
+      },
+    );
+  };
+  const turn = (text, pages) => button(text, () => showCurves(place, dataset, pages));
+  fill(place, [
+    switchable(switches, draw),
+    items.length < dataset.series_count &&
+      row(
+        note(`Series ${first} to ${first + items.length - 1} of ${dataset.series_count}.`),
+        earlier.length > 0 && turn("Previous", earlier.slice(0, -1)),
+        next && turn("Next", [...earlier, { next, length: items.length }]),
+      ),
+  ]);
+}

@@ -1,0 +1,35 @@
+import { card, heading } from "../lib/dom.js";
+import { datasetChoice, form, showFirst, withDataset } from "../lib/forms.js";
+import { run } from "../lib/jobs.js";
+import { bodyFields, choicesIn } from "../lib/schema.js";
+
+export default async function fit(_, query) {
+  const choice = await datasetChoice(query.get("dataset"));
+  return [
+    heading(
+      "Fit a model",
+      "A model's first version is active at once. A later one waits until you activate it.",
+    ),
+    card(
+      null,
+      withDataset(choice, (dataset) => fitForm(dataset, query.get("name"))),
+    ),
+  ];
+}
+
+function fitForm(dataset, name) {
+  const { labels, variables } = choicesIn(dataset);
+  const { dataset_id: _, ...fields } = bodyFields("/v1/models", {
+    name: { value: name },
+    labels: { ...labels, label: "Reference class" },
+    alternatives: labels,
+    baseline_label: { ...labels, blank: "None" },
+    variables,
+  });
+  const ofLabels = labels.choices.length > 1 ? ["labels", "alternatives", "baseline_label"] : [];
+  return form({
+    ...showFirst(fields, ["name", "false_alarm_rate", "factors", ...ofLabels]),
+    submit: "Fit",
+    action: (options, status) => run("/v1/models", { ...options, dataset_id: dataset.id }, status),
+  });
+}

@@ -1,0 +1,165 @@
+import { acceptance } from "../charts/acceptance.js";
+import { plot } from "../charts/plot.js";
+import { band, columnLines, rocCurves, scree } from "../charts/shapes.js";
+import { range } from "../charts/thin.js";
+import { get, path } from "../lib/api.js";
+import { badge, reasonName } from "../lib/decisions.js";
+import { card, facts, grid, h, linkButton, note, notice, tiles, warnings } from "../lib/dom.js";
+import { select } from "../lib/fields.js";
+import {
+  axesOf,
+  count,
+  fixed,
+  interval,
+  moment,
+  NONE,
+  number,
+  optionsLine,
+  percent,
+  rate,
+  SIGNALS,
+} from "../lib/format.js";
+import { switchable } from "../lib/forms.js";
+import { activateButton, exportButton, modelHeading } from "../lib/models.js";
+import { table } from "../lib/tables.js";
+
+export default async function model([name, chosen]) {
+  const own = await get(path`/v1/models/${name}`);
+  const version = await get(path`/v1/models/${name}/versions/${chosen ?? own.active_version}`);
+  const { report } = version;
+  const isActive = version.version === own.active_version;
+  return [
+    modelHeading(
+      own,
+      "Model",
+      [
+        isActive ? badge("good", "Active") : badge("plain", "Not active"),
+        ` Version ${version.version} · ${SIGNALS[version.signal].name} · ${moment(version.created_at)}`,
+      ],
+      isActive
+        ? linkButton(path`/screen?model=${name}`, "Screen a file", "primary")
+        : activateButton(own, version.version),
+      exportButton(name, version.version),
+    ),
+    version.protocol && notice(h("b", "Protocol. "), version.protocol),
+    warnings(report.warnings),
+    headlines(version),
+    switchable(
+      [
+        select(
+          "variable",
+          version.variables.map((text, n) => [n, text]),
+        ),
+      ],
+      (n) => curves(version, n),
+    ),
+    grid(
+      card("Acceptance plot", acceptance(report.held_out, version.limits)),
+      card(
+        "Scree",
+        scree(report.eigenvalues, report.factors, {
+          caption: "Filled points are the model's factors.",
+        }),
+      ),
+    ),
+    report.alternatives.length > 0 && alternatives(report.alternatives),
+    grid(cohortCurves(report), settings(version)),
+  ];
+}
+
+function headlines({ report, options }) {
+  const [expected, published] = [report.false_alarm_rate, report.published_rule_rejects];
+  return tiles(
+    ["False alarms to expect", percent(expected.estimate), `95% interval: ${interval(expected)}`],
+    ["Cohort", count(report.subjects, "subject"), count(report.curves, "curve")],
+    [
+      "Variance explained",
+      percent(report.variance_explained),
+      `by ${count(report.factors, "factor")}`,
+    ],
+    options.rule !== "published" && [
+      "The paper's rule would reject",
+      percent(published?.estimate),
+      published
+        ? "of the same held-out curves"
+        : "It cannot be used: the correlation matrix is singular.",
+    ],
+  );
+}
+
+function curves(version, variable) {
+  const { times, options, report } = version;
+  const part = (points) => points.slice(variable * times.length, (variable + 1) * times.length);
+  const axes = axesOf(version.signal, version.variables[variable]);
+  const y = options.baseline_label ? "Change from the person's baseline" : axes.y;
+  const factors = range(report.factors, 1).map((n) => `Factor ${n}`);
+  return grid(
+    card(
+      "Mean and band",
+      plot(band(times, part(version.means), part(version.lower), part(version.upper), "Mean"), {
+        ...axes,
+        y,
+        caption: "The band shows the cohort's spread at each time. It decides nothing.",
+      }),
+    ),
+    card(
+      "Loadings",
+      columnLines(times, part(version.loadings), factors, { ...axes, y: "Loading" }),
+    ),
+  );
+}
+
+function alternatives(classes) {
+  const columns = {
+    Class: (own) => own.label,
+    "#Subjects": (own) => own.subjects,
+    "#Detected": (own) => rate(own.sensitivity),
+    "#AUC": (own) => rate(own.roc.auc, fixed),
+  };
+  return grid(
+    card(
+      "ROC of the alternatives",
+      rocCurves(classes.map(({ label, roc }) => ({ name: label, roc }))),
+    ),
+    card(
+      "Alternatives",
+      table(columns, classes),
+      note("On held-out subjects, with 95% intervals."),
+    ),
+  );
+}
+
+function cohortCurves({ suspects, excluded, excluded_count }) {
+  const columns = {
+    "#No.": (curve) => curve.number,
+    Curve: (curve) => curve.series_id ?? NONE,
+    Subject: (curve) => curve.subject ?? NONE,
+  };
+  return card(
+    "Suspect cohort curves",
+    suspects.length > 0 && note("They look like artefacts, and still count in the calibration."),
+    table(columns, suspects, "None is named."),
+    excluded_count > 0 && [
+      h("h3", `${count(excluded_count, "curve")} left out as retakes`),
+      table({ ...columns, Why: (curve) => curve.reasons.map(reasonName).join("; ") }, excluded, ""),
+    ],
+  );
+}
+
+function settings({ limits, options, report }) {
+  const unused =
+    options.rule === "published" ? ["false_alarm_rate"] : ["confidence_u", "confidence_f"];
+  return card(
+    "Limits and options",
+    facts(
+      Object.fromEntries(
+        Object.entries(limits).map(([name, limit]) => [reasonName(name), number(limit)]),
+      ),
+    ),
+    note(optionsLine(options, ["dataset_id", "name", ...unused])),
+    report.left_out_times.length > 0 &&
+      note(
+        `Left out, since the cohort does not vary there: ${count(report.left_out_times.length, "time")}.`,
+      ),
+  );
+}
