@@ -5,7 +5,6 @@ import { BLUE, GREY, plot } from "./plot.js";
 import { column, columnLines, groupedPoints, heatmap, line, partOf } from "./shapes.js";
 import { pick, range, spread } from "./thin.js";
 
-const MOST_OFFERED = 50;
 const MOST_ARROWS = 30;
 const MOST_LOADINGS = 8;
 
@@ -17,7 +16,7 @@ export const componentNames = (explained, stem = "PC") =>
 export const placeChoice = (label, names, value = 0) =>
   select(
     label,
-    names.slice(0, MOST_OFFERED).map((name, n) => [n, name]),
+    names.map((name, n) => [n, name]),
     { label, value },
   );
 
@@ -33,7 +32,14 @@ export function circle(matrix, variables, names, across, up) {
   const textposition = x.map(
     (own, n) => `${y[n] < 0 ? "bottom" : "top"} ${own < 0 ? "left" : "right"}`,
   );
-  const reach = 1.25 * Math.max(1, ...[...x, ...y].map(Math.abs));
+  const labels = pick(variables, places);
+  // Among many, a name that would cover an earlier one is left to the hover text.
+  const named = [];
+  for (const n of labels.keys()) {
+    const covers = (other) => Math.abs(x[n] - x[other]) < 0.35 && Math.abs(y[n] - y[other]) < 0.1;
+    if (labels.length <= 12 || !named.some(covers)) named.push(n);
+  }
+  const reach = 1.15 * Math.max(1, ...[...x, ...y].map(Math.abs));
   return plot(
     [
       line(angles.map(Math.cos), angles.map(Math.sin), "", { color: GREY, width: 1 }, quiet),
@@ -41,7 +47,9 @@ export function circle(matrix, variables, names, across, up) {
       {
         x,
         y,
-        text: pick(variables, places),
+        text: labels.map((name, n) => (named.includes(n) ? name : "")),
+        hovertext: labels,
+        cliponaxis: false,
         textposition,
         name: "",
         mode: "markers+text",
@@ -51,10 +59,11 @@ export function circle(matrix, variables, names, across, up) {
     {
       x: names[across],
       y: names[up],
-      xaxis: { range: [-reach, reach] },
-      yaxis: { range: [-reach, reach], scaleanchor: "x" },
+      xaxis: { range: [-reach, reach], constrain: "domain" },
+      yaxis: { range: [-reach, reach], constrain: "domain", scaleanchor: "x" },
+      margin: { l: 10, r: 36, t: 26, b: 10 },
       showlegend: false,
-      height: 400,
+      height: 360,
       caption: partOf(places.length, variables.length, "variables, evenly spread"),
     },
   );
@@ -82,5 +91,5 @@ export function scores(result, names, across, up) {
     times ? `${series[place - 1]} at ${times[n]}` : series[place - 1],
   );
   const [x, y] = [across, up].map((n) => column(result.scores, n));
-  return groupedPoints(x, y, groups, texts, { x: names[across], y: names[up], height: 400 });
+  return groupedPoints(x, y, groups, texts, { x: names[across], y: names[up], height: 360 });
 }

@@ -40,7 +40,7 @@ export function bundle(groups, curveAt, options) {
   const places = spread(groups.length, MOST_CURVES);
   const own = pick(groups, places);
   const names = [...new Set(own)];
-  const faint = places.length > 40;
+  const faint = places.length > 25;
   const traces = places.flatMap((place, n) => {
     const [curve, group] = [curveAt(place), names.indexOf(own[n])];
     const common = {
@@ -157,14 +157,15 @@ export function heatmap(z, rows, columns, { middle = 0, reach, ...options } = {}
     y: range(rows.length),
     ...scale,
     colorscale: [
-      [0, "#d9772f"],
+      [0, "#e6965a"],
       [0.5, "#f8f9fa"],
-      [1, "#2b86bd"],
+      [1, "#559fcc"],
     ],
     colorbar: { thickness: 10, outlinewidth: 0 },
     texttemplate: columns.length <= 10 && rows.length <= 30 ? "%{z:.2f}" : undefined,
     textfont: { color: INK, size: 11 },
     hovertemplate: "%{z:.4g}<extra></extra>",
+    hoverongaps: false,
   };
   return plot([trace], {
     xaxis: { ...nameTicks(columns), showgrid: false },

@@ -1,7 +1,9 @@
 import { loadings } from "../charts/components.js";
 import { bundle, column, columnLines } from "../charts/shapes.js";
 import { card, grid, tiles } from "../lib/dom.js";
+import { select } from "../lib/fields.js";
 import { number, words } from "../lib/format.js";
+import { switchable } from "../lib/forms.js";
 import { table } from "../lib/tables.js";
 
 const CANDIDATES = {
@@ -12,9 +14,8 @@ const CANDIDATES = {
 };
 
 export default function figures(result) {
-  const { series, times, fitted, latent_series: latent } = result;
+  const { series, times, latent_series: latent } = result;
   const names = latent.map((_, n) => `Latent ${n + 1}`);
-  const trend = (n) => ({ x: times, y: fitted[n], hovertext: series[n] });
   return [
     tiles(
       ["Structure", words(result.structure)],
@@ -22,23 +23,14 @@ export default function figures(result) {
       ["τ", result.tau],
       ["Residual sum of squares", number(result.residual_sum_of_squares, 4)],
     ),
-    grid(
-      card(
-        "Fitted trends",
-        bundle(
-          series.map(() => ""),
-          trend,
-          { x: "Time", y: "Fitted value" },
-        ),
-      ),
-      card(
-        "Latent series",
-        columnLines(
-          times,
-          times.map((_, time) => column(latent, time)),
-          names,
-          { x: "Time", y: "Value" },
-        ),
+    card("Fitted trends", trends(result)),
+    card(
+      "Latent series",
+      columnLines(
+        times,
+        times.map((_, time) => column(latent, time)),
+        names,
+        { x: "Time", y: "Value" },
       ),
     ),
     grid(
@@ -47,4 +39,16 @@ export default function figures(result) {
         card("Candidates, the winner first", table(CANDIDATES, result.candidates, "", 15)),
     ),
   ];
+}
+
+function trends({ series, times, fitted }) {
+  const choices = [[[...series.keys()], "All"], ...series.map((name, n) => [[n], name])];
+  return switchable([select("series", choices)], (places) => {
+    const trend = (n) => ({ x: times, y: fitted[places[n]], hovertext: series[places[n]] });
+    return bundle(
+      places.map(() => ""),
+      trend,
+      { x: "Time", y: "Fitted value" },
+    );
+  });
 }

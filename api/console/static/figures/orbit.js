@@ -12,6 +12,7 @@ const MOST_DATED = 15;
 
 export default function figures(result) {
   const { variables, times, development, multipliers } = result;
+  const leads = result.leads.map((row, n) => row.with(n, null));
   return [
     card(
       "Ranking points",
@@ -29,7 +30,7 @@ export default function figures(result) {
       ),
       card(
         "Who leads whom",
-        heatmap(result.leads, variables, variables, {
+        heatmap(leads, variables, variables, {
           middle: 0.5,
           reach: 0.5,
           height: 470,

@@ -1,5 +1,5 @@
 import { placeChoice } from "../charts/components.js";
-import { GREY, lineStyle, plot } from "../charts/plot.js";
+import { lineStyle, plot } from "../charts/plot.js";
 import { column, columnLines, heatmap, line, partOf, scree } from "../charts/shapes.js";
 import { range } from "../charts/thin.js";
 import { card, grid, h } from "../lib/dom.js";
@@ -59,7 +59,8 @@ function whole(
   const sum = times.map((_, time) =>
     reconstructions.reduce((total, group) => total + group[time][n], 0),
   );
-  const ahead = (matrix) => line(forecast_times, column(matrix, n), "Forecast", lineStyle(1));
+  const ahead = (matrix) =>
+    line(forecast_times, column(matrix, n), "Forecast", { ...lineStyle(1), dash: "2px,1px" });
   return [
     plot(
       [

@@ -1,6 +1,6 @@
 // A decision always has a sign and words as well as its colour.
 import { path } from "./api.js";
-import { h, link } from "./dom.js";
+import { h, link, stacked } from "./dom.js";
 import { NONE, number, words } from "./format.js";
 
 export const DECISIONS = {
@@ -37,9 +37,11 @@ export const reasonName = (reason) =>
 
 /** The columns that every list of screenings has. */
 export const RESULT_COLUMNS = {
-  Subject: (result) => result.subject ?? NONE,
-  Curve: (result) => result.series_id ?? NONE,
-  Decision: (result) => link(path`/screenings/${result.id}`, decisionBadge(result.decision)),
-  Reasons: (result) => result.reasons.map(reasonName).join("; "),
-  "#p-value": (result) => number(result.p_value, 2),
+  "Subject and curve": (result) => stacked(result.subject ?? NONE, result.series_id),
+  Decision: (result) =>
+    stacked(
+      link(path`/screenings/${result.id}`, decisionBadge(result.decision)),
+      result.reasons.map(reasonName).join("; "),
+    ),
+  "#p": (result) => number(result.p_value, 2),
 };

@@ -29,6 +29,9 @@ export const card = (title, ...content) => h("section.card", title && h("h2", ti
 export const grid = (...cards) => h("div.grid", cards);
 export const row = (...content) => h("div.row", content);
 
+/** A table cell with a quieter second line. */
+export const stacked = (first, second) => [h("div", first), second && h("div.note", second)];
+
 /** The API's texts mark the names of fields with backticks. */
 export const withCode = (text) =>
   text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? h("code", part) : part));

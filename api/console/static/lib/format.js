@@ -17,8 +17,7 @@ export const count = (value, noun, plural = `${noun}s`) =>
 export const percent = (share) =>
   share == null ? NONE : `${number(100 * share, share < 0.1 ? 2 : 3)}%`;
 export const interval = ({ low, high }, format = percent) => `${format(low)} to ${format(high)}`;
-export const rate = (value, format = percent) =>
-  value ? `${format(value.estimate)} (${interval(value, format)})` : NONE;
+
 export const fixed = (value) => value?.toFixed(2) ?? NONE;
 
 export const moment = (iso, timeStyle = "medium") =>

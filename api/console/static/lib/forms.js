@@ -62,9 +62,9 @@ export function switchable(fields, render) {
   ];
 }
 
-/** A choice of dataset, whose value is the dataset itself. `id` is chosen first, or the newest. */
-export async function datasetChoice(id, ...otherChoices) {
-  const datasets = await all("/v1/datasets");
+/** A choice among the datasets, or those of a `signal`. It starts at `id`, or at the newest. */
+export async function datasetChoice({ id, signal, otherChoices = [] }) {
+  const datasets = (await all("/v1/datasets")).filter((own) => !signal || own.signal === signal);
   const describe = ({ name, series_count, created_at }) =>
     `${name} (${count(series_count, "series", "series")}, ${moment(created_at, "short")})`;
   const choices = [...datasets.map((dataset) => [dataset, describe(dataset)]), ...otherChoices];
@@ -77,7 +77,7 @@ export function withDataset(choice, render) {
   if (!choice.control.options.length) {
     return h(
       "p",
-      "There is no dataset yet. ",
+      "There is no dataset for this yet. ",
       h("a", { href: "#/datasets" }, "Upload one"),
       " first.",
     );

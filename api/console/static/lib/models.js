@@ -15,7 +15,7 @@ export function modelHeading(model, current, subtitle, ...actions) {
   ];
 }
 
-export const versionLink = (name, version, text = `Version ${version}`) =>
+export const versionLink = (name, version, text = `Version\u00a0${version}`) =>
   link(path`/models/${name}/versions/${version}`, text);
 
 export function activateButton(model, version) {

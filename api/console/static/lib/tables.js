@@ -1,8 +1,13 @@
 // Tables. Columns are {heading: item => content}; a heading that starts with # holds numbers.
 import { get } from "./api.js";
-import { button, fill, h, note } from "./dom.js";
+import { button, fill, h, note, stacked } from "./dom.js";
+import { interval, NONE, percent } from "./format.js";
 
-const PAGE = 50;
+const PAGE = 25;
+
+/** A cell with an estimate over its interval. */
+export const rate = (value, format = percent) =>
+  value ? stacked(format(value.estimate), interval(value, format)) : NONE;
 
 /** Long lists are shown a part at a time. */
 export function table(columns, items, empty = "None.", size = PAGE) {

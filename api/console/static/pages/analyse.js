@@ -6,15 +6,15 @@ import { kindName } from "../lib/kinds.js";
 import { analysisKinds, bodyFields, choicesIn } from "../lib/schema.js";
 
 const SHOWN = 6;
-const SELECTION = ["variables", "series", "time_range"];
+const SELECTION = ["variables", "series", "time_range", "assume_even_times"];
 const WITHOUT_DATASET = ["correlation", "observations"];
 
 export default async function analyse([kind], query) {
   if (!Object.hasOwn(analysisKinds, kind)) throw new Error("There is no such kind of analysis.");
   const url = `/v1/analyses/${kind}`;
-  const other =
+  const otherChoices =
     "correlation" in bodyFields(url) ? [[null, "None: I have a correlation matrix"]] : [];
-  const choice = await datasetChoice(query.get("dataset"), ...other);
+  const choice = await datasetChoice({ id: query.get("dataset"), otherChoices });
   return [
     heading(kindName(kind), analysisKinds[kind]),
     card(

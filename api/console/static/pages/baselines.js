@@ -29,7 +29,9 @@ export default async function baselines([name]) {
     top,
     card(
       "Enrol from a dataset",
-      withDataset(await datasetChoice(), (dataset) => enrolForm(version, dataset)),
+      withDataset(await datasetChoice({ signal: version.signal }), (dataset) =>
+        enrolForm(version, dataset),
+      ),
     ),
     card("Look up a person", lookUpForm(version)),
   ];

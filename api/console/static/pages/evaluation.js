@@ -3,9 +3,9 @@ import { rocCurves } from "../charts/shapes.js";
 import { get, path } from "../lib/api.js";
 import { badge } from "../lib/decisions.js";
 import { card, heading, link, linkButton, note, warnings } from "../lib/dom.js";
-import { fixed, moment, NONE, number, percent, rate } from "../lib/format.js";
+import { fixed, moment, NONE, number, percent } from "../lib/format.js";
 import { activateButton, versionLink } from "../lib/models.js";
-import { table } from "../lib/tables.js";
+import { rate, table } from "../lib/tables.js";
 
 const CONFUSION = {
   Label: (own) => [own.label ?? "No label", own.reference && " (reference)"],
@@ -36,7 +36,9 @@ export default async function evaluation([ids]) {
       ],
       linkButton(path`/models/${model.name}/versions`, "All versions"),
     ),
-    warnings([...new Set(results.flatMap((result) => result.warnings))]),
+    warnings(
+      results.flatMap((own) => own.warnings.map((text) => `Version ${own.version}: ${text}`)),
+    ),
     card("Rates", rates(model, results), note("With 95% intervals.")),
     card("Decisions by label", table(CONFUSION, outcomes)),
     card("ROC", rocCurves(curves)),

@@ -4,7 +4,7 @@ import { run } from "../lib/jobs.js";
 import { bodyFields, choicesIn } from "../lib/schema.js";
 
 export default async function fit(_, query) {
-  const choice = await datasetChoice(query.get("dataset"));
+  const choice = await datasetChoice({ id: query.get("dataset") });
   return [
     heading(
       "Fit a model",

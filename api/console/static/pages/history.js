@@ -1,6 +1,6 @@
 import { get, path, session } from "../lib/api.js";
 import { DECISIONS, RESULT_COLUMNS } from "../lib/decisions.js";
-import { card, fill, grid, h, heading, link, note } from "../lib/dom.js";
+import { card, fill, grid, h, heading, link, note, stacked } from "../lib/dom.js";
 import { input, select } from "../lib/fields.js";
 import { moment, NONE, number } from "../lib/format.js";
 import { form } from "../lib/forms.js";
@@ -11,8 +11,8 @@ const MOST_RETAKERS = 10;
 const COLUMNS = {
   Time: (record) => link(path`/screenings/${record.id}`, moment(record.created_at)),
   ...RESULT_COLUMNS,
-  Station: (record) => record.station ?? NONE,
-  Model: (record) => `${record.model}, v${record.version}`,
+  "Station and model": (record) =>
+    stacked(record.station ?? NONE, `${record.model}, version ${record.version}`),
 };
 
 // Kept here and not in the address, since the browser's history would keep the subject.

@@ -16,12 +16,11 @@ import {
   number,
   optionsLine,
   percent,
-  rate,
   SIGNALS,
 } from "../lib/format.js";
 import { switchable } from "../lib/forms.js";
 import { activateButton, exportButton, modelHeading } from "../lib/models.js";
-import { table } from "../lib/tables.js";
+import { rate, table } from "../lib/tables.js";
 
 export default async function model([name, chosen]) {
   const own = await get(path`/v1/models/${name}`);
@@ -71,7 +70,7 @@ function headlines({ report, options }) {
   const [expected, published] = [report.false_alarm_rate, report.published_rule_rejects];
   return tiles(
     ["False alarms to expect", percent(expected.estimate), `95% interval: ${interval(expected)}`],
-    ["Cohort", count(report.subjects, "subject"), count(report.curves, "curve")],
+    ["Subjects", number(report.subjects), `with ${count(report.curves, "curve")}`],
     [
       "Variance explained",
       percent(report.variance_explained),

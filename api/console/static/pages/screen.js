@@ -24,11 +24,11 @@ export default async function screen(_, query) {
     status.textContent = "Screening…";
     const answer = await upload(path`/v1/models/${model}/screenings/upload`, values);
     sessionStorage.setItem("model", model);
-    last = { ...answer, filename: values.file.name };
     fill(status, []);
-    fill(place, results(last));
-    if (answer.results.length === 1 && place.isConnected)
-      go(path`/screenings/${answer.results[0].id}`);
+    if (answer.results.length > 1) {
+      last = { ...answer, filename: values.file.name };
+      fill(place, results(last));
+    } else if (place.isConnected) go(path`/screenings/${answer.results[0].id}`);
   }
   return [
     heading(

@@ -89,7 +89,12 @@ function judgedCurve({ plot: lines, stretches, signal }) {
           line(times, curve, "This curve", { color: INK, width: 2 }),
           own.length > 0 && line(times, marked, "Departs most", { color: RED, width: 5 }),
         ],
-        { ...axesOf(signal, variables[n]), shapes: own.map(shade) },
+        {
+          ...axesOf(signal, variables[n]),
+          shapes: own.map(shade),
+          caption:
+            "The band is the usual range at each time. A curve inside it can still have an unusual shape.",
+        },
       );
     },
   );
@@ -135,7 +140,12 @@ function gauge(percentile) {
   const mark = h("i");
   mark.style.left = `${percentile}%`;
   const extreme = percentile < 2.5 ? "low" : percentile > 97.5 ? "high" : "";
-  return h("span.gauge", h("b", extreme), h("span.track", mark), h("span", Math.round(percentile)));
+  return h(
+    "span.gauge",
+    h("b", extreme),
+    h("span.track", mark),
+    h("span", percentile < 1 ? "<1" : percentile > 99 ? ">99" : Math.round(percentile)),
+  );
 }
 
 function statistics({ statistics, limits, reasons, p_value, alternatives, excess_factors }) {

@@ -1,6 +1,6 @@
 import { all, get, path, post, remove } from "../lib/api.js";
 import { badge } from "../lib/decisions.js";
-import { card, dangerButton, go, link, linkButton, note, row } from "../lib/dom.js";
+import { card, dangerButton, go, h, link, linkButton, note, row, stacked } from "../lib/dom.js";
 import { select } from "../lib/fields.js";
 import { moment, optionsLine } from "../lib/format.js";
 import { datasetChoice, form, withDataset } from "../lib/forms.js";
@@ -11,10 +11,11 @@ import { table } from "../lib/tables.js";
 
 export default async function versions([name]) {
   const url = path`/v1/models/${name}`;
-  const [model, list, choice, evaluations] = await Promise.all([
-    get(url),
+  const model = await get(url);
+  const { signal, options } = await get(`${url}/versions/${model.active_version}`);
+  const [list, choice, evaluations] = await Promise.all([
     all(`${url}/versions`),
-    datasetChoice(),
+    datasetChoice({ signal }),
     all("/v1/evaluations"),
   ]);
   return [
@@ -22,7 +23,11 @@ export default async function versions([name]) {
       model,
       "Versions",
       `Version ${model.active_version} answers the stations.`,
-      linkButton(path`/fit?name=${name}`, "Fit a new version", "primary"),
+      linkButton(
+        path`/fit?name=${name}&dataset=${options.dataset_id ?? ""}`,
+        "Fit a new version",
+        "primary",
+      ),
       dangerButton("Delete", `Delete ${name}?`, "All its versions and baselines go with it.", () =>
         remove(url).then(() => go("/models")),
       ),
@@ -37,7 +42,7 @@ export default async function versions([name]) {
     ),
     card(
       "Earlier evaluations",
-      evaluationTable(evaluations.filter(({ options }) => options.model === name)),
+      evaluationTable(evaluations.filter((own) => own.options.model === name)),
     ),
   ];
 }
@@ -45,8 +50,11 @@ export default async function versions([name]) {
 function versionTable(model, list) {
   const hidden = ["dataset_id", "name", "confidence_u", "confidence_f"];
   const columns = {
-    Version: ({ version }) => versionLink(model.name, version),
-    Made: (own) => moment(own.created_at, "short"),
+    Version: (own) =>
+      h(
+        "div.whole",
+        stacked(versionLink(model.name, own.version), moment(own.created_at, "short")),
+      ),
     Options: (own) => note(optionsLine(own.options, hidden)),
     "#Actions": ({ version }) =>
       row(
