@@ -46,7 +46,8 @@ class Console:
         """Waits until the page and all its charts are drawn."""
         self.page.locator("main[aria-busy=false]").wait_for()
         expect(self.page.locator("[aria-busy=true]")).to_have_count(0)
-        assert self.main.get_by_role("alert").all_inner_texts() == []
+        refusals = self.main.get_by_role("alert").all_inner_texts()
+        assert not refusals, refusals
 
     def field(self, label):
         return self.page.get_by_label(label, exact=True)

@@ -65,8 +65,8 @@ function whole(
     plot(
       [
         line(times, column(values, n), options.difference ? "Differences" : "Data", {
-          color: GREY,
-          width: 3,
+          color: "#c2cbd4",
+          width: 4,
         }),
         line(times, sum, "All groups together", lineStyle(0, 1.2)),
         forecast && ahead(forecast),
