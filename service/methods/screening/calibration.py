@@ -2,43 +2,42 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtri
 
 from service.methods.arrays import Bools, Floats, Ints
 from service.methods.screening.cohort import subject_weights
 from service.methods.screening.profile import DISTANCES
+from service.methods.screening.scale import centres_and_spreads
 from service.methods.screening.stored import require, require_shapes
 
 ROOTED = len(DISTANCES)
-LEAST_SPREAD = 1e-3
-TRIMMED = 0.1
-SCALE_ROWS = 4000
 
 
 @dataclass(frozen=True)
 class Calibration:
     """A curve's score is its largest excess over a limit, in spreads. Above 0 it is rejected."""
 
+    false_alarm_rate: float
     limits: Floats
     spreads: Floats
     held_out: Floats
     """The cohort's held-out scores, rising."""
     p_values: Floats
-    """Of a score that exceeds none, one, ..., all of `held_out`."""
+    """The share of new members that is expected beyond each of `held_out`."""
 
     def __post_init__(self) -> None:
-        statistics, curves = (self.limits.size,), self.held_out.size
+        statistics, curves = (self.limits.size,), (self.held_out.size,)
         require_shapes(
             limits=(self.limits, statistics),
             spreads=(self.spreads, statistics),
-            held_out=(self.held_out, (curves,)),
-            p_values=(self.p_values, (curves + 1,)),
+            held_out=(self.held_out, curves),
+            p_values=(self.p_values, curves),
         )
+        require(0 < self.false_alarm_rate < 1, "the false-alarm rate is not between 0 and 1")
         require((self.spreads > 0).all(), "a spread is not positive")
-        require((np.diff(self.held_out) >= 0).all(), "the held-out scores do not rise")
+        require(self.held_out.size and (np.diff(self.held_out) >= 0).all(), "scores do not rise")
         require((np.diff(self.p_values) <= 0).all(), "the p-values do not fall")
         require(self.p_values[0] <= 1 and self.p_values[-1] > 0, "a p-value is not in (0, 1]")
 
@@ -47,8 +46,11 @@ class Calibration:
         excess = _scaled(statistics)
         excess -= self._scaled_limits
         excess /= self.spreads
-        # Written so that a statistic that overflowed to NaN is never a pass.
-        return ~(excess <= 0), self.p_values[self.held_out.searchsorted(excess.max(axis=1))]
+        scores, rate = excess.max(axis=1), self.false_alarm_rate
+        p_values = np.interp(scores, self.held_out, self.p_values, left=1.0)
+        # Rounding must not put a p-value on the wrong side of the rate, nor may NaN be a pass.
+        passing = np.maximum(p_values, math.nextafter(rate, 1))
+        return ~(excess <= 0), np.where(scores <= 0, passing, np.fmin(p_values, rate))
 
     @cached_property
     def _scaled_limits(self) -> Floats:
@@ -69,35 +71,25 @@ def calibrate(
     centres, spreads = centres_and_spreads(scaled)
     spreads /= weights
     centres += handicaps * spreads
-    scores = ((scaled - centres) / spreads).max(axis=1)
-    order = np.argsort(scores)
-    # Rounded, so that the weights of a subject's curves add up to exactly one.
-    beyond = np.append(subject_weights(subjects)[order][::-1].cumsum()[::-1], 0).round(6)
-    p_values = (1 + beyond) / (1 + beyond[0])
-    threshold = scores[order[np.count_nonzero(p_values > rate) - 1]]
+    scores, p_values = _ranked(((scaled - centres) / spreads).max(axis=1), subjects)
+    threshold = np.interp(rate, p_values[::-1], scores[::-1])
     limits = centres + spreads * threshold
     limits[:ROOTED] **= 3
-    return Calibration(limits, spreads, scores[order] - threshold, p_values)
+    return Calibration(rate, limits, spreads, scores - threshold, p_values)
+
+
+def _ranked(scores: Floats, subjects: Ints) -> tuple[Floats, Floats]:
+    """The scores, rising, and for each (1 + subjects beyond it) / (1 + subjects)."""
+    order = np.argsort(scores)
+    scores = scores[order]
+    # Rounded, so that the weights of a subject's curves add up to exactly one.
+    beyond = np.append(subject_weights(subjects)[order][::-1].cumsum()[::-1], 0).round(6)
+    first_of_ties = scores.searchsorted(scores)
+    return scores, (1 + beyond[first_of_ties + 1]) / (1 + beyond[0])
 
 
 def _scaled(statistics: Floats) -> Floats:
-    """The distances by their cube roots, which are nearly normal. The ratios after them are."""
+    """The distances by their cube roots, which are nearly normal, and the ratios as they are."""
     scaled = np.cbrt(statistics)
     scaled[:, ROOTED:] = statistics[:, ROOTED:]
     return scaled
-
-
-def centres_and_spreads(scaled: Floats) -> tuple[Floats, Floats]:
-    """Each column's mean and deviation, from a line through the middle of its normal plot."""
-    ordered = np.sort(scaled[:: len(scaled) // SCALE_ROWS + 1], axis=0)
-    centres, spreads = _normal_line(len(ordered)) @ ordered
-    return centres, np.maximum(spreads, LEAST_SPREAD)
-
-
-@lru_cache(maxsize=32)
-def _normal_line(count: int) -> Floats:
-    """The weights of sorted values in that line's level and slope."""
-    levels = (np.arange(count) + 0.5) / count
-    middle = np.abs(levels - 0.5) <= 0.5 - TRIMMED
-    quantiles = ndtri(levels) * middle
-    return np.array([middle / middle.sum(), quantiles / (quantiles @ quantiles or 1)])

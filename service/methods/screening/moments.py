@@ -7,7 +7,7 @@ import numpy as np
 
 from service.methods.arrays import Floats, Ints
 
-BLOCK_ROWS = 1024
+BLOCK_ROWS = 512
 """Long tables are worked through in blocks that stay in the processor's cache."""
 ROUNDING = 1e-12
 
@@ -70,11 +70,15 @@ def reciprocal(scales: Floats) -> Floats:
 
 
 def _sums(table: Floats, rows: Ints, origin: Floats) -> tuple[Floats, Floats]:
-    block = table[rows[:BLOCK_ROWS]] - origin
-    sums, products = np.ones(len(block)) @ block, block.T @ block
-    for start in range(BLOCK_ROWS, len(rows), BLOCK_ROWS):
-        block = table[rows[start : start + BLOCK_ROWS]]
-        block -= origin
-        sums += np.ones(len(block)) @ block
-        products += block.T @ block
+    """`rows` rise, so as many as the table has are all of them, and need no gathering."""
+
+    def block_sums(start: int) -> tuple[Floats, Floats]:
+        part = slice(start, start + BLOCK_ROWS)
+        block = (table[part] if len(rows) == len(table) else table[rows[part]]) - origin
+        return np.ones(len(block)) @ block, block.T @ block
+
+    sums, products = block_sums(0)
+    for more_sums, more_products in map(block_sums, range(BLOCK_ROWS, len(rows), BLOCK_ROWS)):
+        sums += more_sums
+        products += more_products
     return sums, products

@@ -37,10 +37,9 @@ def subject_rate(flags: Bools, subjects: Ints) -> Rate:
 
 
 def promised_rate(rate: float, subjects: int) -> Rate:
-    """The false alarms of a limit that is an order statistic: they follow a beta law."""
-    beyond = int(np.count_nonzero(np.arange(1, subjects + 1) / (subjects + 1) <= rate))
-    low, high = betaincinv(beyond, subjects + 1 - beyond, [TAIL, 1 - TAIL])
-    return Rate(beyond / (subjects + 1), float(low), float(high))
+    """The false alarms of a limit that is an order statistic: among cohorts, a beta law."""
+    low, high = betaincinv(rate * (subjects + 1), (1 - rate) * (subjects + 1), [TAIL, 1 - TAIL])
+    return Rate(rate, float(low), float(high))
 
 
 def roc_curve(

@@ -11,7 +11,6 @@ from service.methods.screening.stored import require, require_shapes
 
 LEAST_FACTORS = 5
 """The ridge is the eigenvalue after the reference's factors, or after this many."""
-SMALL_SAMPLE_RIDGE = 1.0
 LEAST_KEPT = 0.02
 FEATURE_WEIGHT = 0.5
 """All features together weigh this share of all time points together."""
@@ -64,7 +63,8 @@ def fit_ratio(reference: Moments, other: Moments, points: int, factors: int) -> 
 def _discriminant(pooled: Floats, difference: Floats, error: float, factors: int) -> Floats:
     """Fisher's (pooled + ridge)⁻¹ · difference, less the part that sampling error explains."""
     values, axes = leading_axes(pooled, factors)
-    ridge = max(ridge_after(values, factors), SMALL_SAMPLE_RIDGE * error * values[1:].sum())
+    # Small classes give rough axes, and need more of the ridge.
+    ridge = max(ridge_after(values, factors), error * values[1:].sum())
     along = difference @ axes
     rest = difference - axes @ along
     squares = np.append(along * along, rest @ rest)

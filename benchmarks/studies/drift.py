@@ -1,0 +1,82 @@
+"""Drift: how soon a change of gain is flagged, and how often a sound station is."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from benchmarks.studies.common import fit, print_table
+from service.methods.arrays import Floats, Ints
+from service.methods.screening import DRIFT_WINDOW, ClassModel, detect_drift
+from service.models.screener import Screener
+from service.series.pupil.simulator import draw_people, record, simulate, visit
+from service.series.series_set import SeriesSet
+
+STRIDE = 25
+NEAR = 0.65
+"""Around a reading that comes this close to the limit, every screening is read."""
+BEFORE, WITHIN = 500, 200
+
+
+def station(
+    rng: np.random.Generator, screener: Screener, gains: Floats, staff: int | None
+) -> tuple[Floats, Ints]:
+    """The factors and subjects of a screening for each of `gains`: of `staff`, or of strangers."""
+    subjects = rng.integers(staff, size=len(gains)) if staff else np.arange(len(gains))
+    series = record(rng, visit(rng, draw_people(rng, staff or len(gains)).take(subjects)))
+    measured = screener.measure(SeriesSet.of(series.values * gains[:, None, None], series.times))
+    return screener.score(measured).factors, subjects[measured.judged]
+
+
+def first_flag(model: ClassModel, factors: Floats, subjects: Ints, start: int = 0) -> int | None:
+    """After how many screenings from `start` the station is first flagged."""
+
+    def closeness(end: int) -> float:
+        window = slice(max(end - DRIFT_WINDOW, 0), end)
+        drift = detect_drift(model, factors[window], subjects[window])
+        return drift.statistic / drift.limit
+
+    read = start
+    for end in range(start + STRIDE, len(factors) + 1, STRIDE):
+        if closeness(end) > NEAR:
+            last = min(end + STRIDE, len(factors))
+            for near in range(max(end - STRIDE, read) + 1, last + 1):
+                if closeness(near) > 1:
+                    return near - start
+            read = last
+    return None
+
+
+def false_flags(
+    rng: np.random.Generator, subjects: int, staff: int | None, stations: int, screenings: int
+) -> int:
+    """How many sound stations, each with a model of its own, are ever flagged."""
+    screeners = (fit(simulate(rng, subjects)) for _ in range(stations))
+    return sum(
+        first_flag(each.model, *station(rng, each, np.ones(screenings), staff)) is not None
+        for each in screeners
+    )
+
+
+def delays(rng: np.random.Generator, gain: float, staff: int | None, stations: int) -> Floats:
+    """Screenings from a change of gain to its flag; infinite if more than `WITHIN`."""
+    gains = np.repeat([1.0, gain], [BEFORE, WITHIN])
+    screeners = (fit(simulate(rng, 500)) for _ in range(stations))
+    found = [first_flag(s.model, *station(rng, s, gains, staff), BEFORE) for s in screeners]
+    return np.array([delay or np.inf for delay in found])
+
+
+def _rows(rng: np.random.Generator) -> Iterator[list[str]]:
+    for staff in (None, 30):
+        shifts = [delays(rng, gain, staff, 100) for gain in (0.9, 1.1)]
+        yield [
+            f"{staff} who recur" if staff else "all different",
+            *(f"{np.isfinite(d).sum()} of 100, median {np.median(d):.0f}" for d in shifts),
+            f"{false_flags(rng, 500, staff, 200, 10_000)} of 200",
+            f"{false_flags(rng, 25, staff, 50, 10_000)} of 50",
+        ]
+
+
+def main() -> None:
+    heads = ["People", "Gain −10%", "Gain +10%", "Sound", "Sound, model of 25 subjects"]
+    title = f"Stations flagged: within {WITHIN} screenings of a change, or ever in 10,000 if sound"
+    print_table(title, heads, _rows(np.random.default_rng(4)))

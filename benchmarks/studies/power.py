@@ -1,0 +1,98 @@
+"""Detection of simulated impairments beside DD-SIMCA, at equal realised false alarms."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from ddsimca import ddsimca
+
+from benchmarks.studies.common import fit, joined, print_table, screen
+from service.methods.arrays import Floats
+from service.series.pupil.simulator import Response, simulate
+from service.series.series_set import Signal
+
+IMPAIRMENTS: tuple[Response, ...] = ("slow", "weak", "pinpoint")
+RATE = 0.05
+COMPONENTS = 8
+TAUGHT = 50
+"""Subjects of each impairment, where the classes are given."""
+
+
+@dataclass(frozen=True)
+class Power:
+    """The share caught of each impairment."""
+
+    ours: Floats
+    peer: Floats
+
+
+def compare_power(
+    rng: np.random.Generator,
+    subjects: int,
+    cohorts: int,
+    new: int,
+    *,
+    artefacts: float = 0.0,
+    signal: Signal = "pupil_mm",
+    taught: bool = False,
+) -> Power:
+    """DD-SIMCA gets, with hindsight, the best of all its settings, on raw or prepared curves."""
+    ours, peer = [], []
+    for _ in range(cohorts):
+        cohort = simulate(rng, subjects, artefacts=artefacts)
+        tests = [simulate(rng, 3 * new), *(simulate(rng, new, kind) for kind in IMPAIRMENTS)]
+        given = IMPAIRMENTS if taught else ()
+        everyone = joined([cohort, *(simulate(rng, TAUGHT, kind) for kind in given)])
+        screener = fit(everyone, signal, labels=["healthy"], alternatives=list(given))
+        scores = [-screen(screener, test).p_values for test in tests]
+        realised = float((scores[0] > _limit(scores[0], RATE)).mean())
+        ours.append(_caught(scores, RATE))
+        raw = [series.values[..., 0] for series in (cohort, *tests)]
+        prepared = [m.curves[m.judged] for m in map(screener.measure, (cohort, *tests))]
+        distances = [
+            d for curves in (raw, prepared) for d in _peer_distances(curves[0], curves[1:])
+        ]
+        peer.append(np.hstack([_caught(each, realised) for each in distances]))
+    settings = np.mean(peer, axis=0)
+    return Power(np.mean(ours, axis=0), settings[:, settings.mean(axis=0).argmax()])
+
+
+def _limit(healthy: Floats, rate: float) -> Floats:
+    return np.sort(healthy, axis=0)[-1 - round(rate * len(healthy))]
+
+
+def _caught(scores: Sequence[Floats], rate: float) -> Floats:
+    """With the limit that `rate` of the healthy curves, which come first, exceed."""
+    return np.array([(other > _limit(scores[0], rate)).mean(axis=0) for other in scores[1:]])
+
+
+def _peer_distances(cohort: Floats, tests: Sequence[Floats]) -> Iterator[list[Floats]]:
+    """For each scaling and estimator, each test's full distances: curve × component count."""
+    table = pd.DataFrame(cohort)
+    table.insert(0, "class", "healthy")
+    models = [ddsimca(table, COMPONENTS, scale=scale) for scale in (False, True)]
+    for model, estimator in product(models, ("classic", "robust")):
+        yield [model.predict(pd.DataFrame(test), estimator).F for test in tests]
+
+
+def main() -> None:
+    rng = np.random.default_rng(2)
+
+    def cell(shares: Floats) -> str:
+        return f"{100 * shares.mean():.1f} ({', '.join(f'{100 * s:.0f}' for s in shares)})"
+
+    cases: dict[str, dict] = {
+        "one class": {},
+        "one class, 3% artefacts": {"artefacts": 0.03},
+        "one class, as `generic` series": {"signal": "generic"},
+        "classes given": {"taught": True},
+    }
+    rows = (
+        [name, subjects, cell(power.ours), cell(power.peer)]
+        for (name, case), subjects in product(cases.items(), (100, 544))
+        for power in [compare_power(rng, subjects, 12, 700, **case)]
+    )
+    title = f"Caught at {RATE:.0%} false alarms, %: mean ({', '.join(IMPAIRMENTS)})"
+    print_table(title, ["Model", "Subjects", "factorscreen", "DD-SIMCA at its best"], rows)
