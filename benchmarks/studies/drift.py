@@ -67,12 +67,12 @@ def delays(rng: np.random.Generator, gain: float, staff: int | None, stations: i
 
 def _rows(rng: np.random.Generator) -> Iterator[list[str]]:
     for staff in (None, 30):
-        shifts = [delays(rng, gain, staff, 100) for gain in (0.9, 1.1)]
+        shifts = [delays(rng, gain, staff, 50) for gain in (0.9, 1.1)]
         yield [
             f"{staff} who recur" if staff else "all different",
-            *(f"{np.isfinite(d).sum()} of 100, median {np.median(d):.0f}" for d in shifts),
-            f"{false_flags(rng, 500, staff, 200, 10_000)} of 200",
-            f"{false_flags(rng, 25, staff, 50, 10_000)} of 50",
+            *(f"{np.isfinite(d).sum()} of 50, median {np.median(d):.0f}" for d in shifts),
+            f"{false_flags(rng, 500, staff, 100, 10_000)} of 100",
+            f"{false_flags(rng, 25, staff, 25, 10_000)} of 25",
         ]
 
 

@@ -13,7 +13,7 @@ from service.series.pupil.simulator import draw_people, record, simulate, visit
 from service.series.series_set import SeriesSet
 
 CONDITIONS = ("normal", "heavy tails", "smoothed", "ten repeats", "generic")
-COHORTS = {19: 200, 25: 200, 100: 100, 544: 30, 5000: 6}
+COHORTS = {19: 100, 25: 100, 100: 60, 544: 15, 5000: 3}
 """Subjects in a cohort, and how many such cohorts are drawn."""
 
 
@@ -87,7 +87,7 @@ def _one_class_rows(rng: np.random.Generator) -> Iterator[list[object]]:
 def _alternative_rows(rng: np.random.Generator) -> Iterator[list[object]]:
     for baselines in (False, True):
         for subjects in (19, 25, 100):
-            runs = np.array([with_alternatives(rng, subjects, baselines, 300) for _ in range(100)])
+            runs = np.array([with_alternatives(rng, subjects, baselines, 300) for _ in range(60)])
             yield [subjects, "yes" if baselines else "no", *map(percent, runs.T)]
 
 

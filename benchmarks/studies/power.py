@@ -92,7 +92,7 @@ def main() -> None:
     rows = (
         [name, subjects, cell(power.ours), cell(power.peer)]
         for (name, case), subjects in product(cases.items(), (100, 544))
-        for power in [compare_power(rng, subjects, 12, 700, **case)]
+        for power in [compare_power(rng, subjects, 8, 500, **case)]
     )
     title = f"Caught at {RATE:.0%} false alarms, %: mean ({', '.join(IMPAIRMENTS)})"
     print_table(title, ["Model", "Subjects", "factorscreen", "DD-SIMCA at its best"], rows)

@@ -52,6 +52,9 @@ class Calibration:
         passing = np.maximum(p_values, math.nextafter(rate, 1))
         return ~(excess <= 0), np.where(scores <= 0, passing, np.fmin(p_values, rate))
 
+    def rejects(self, statistics: Floats) -> Bools:
+        return self.judge(statistics)[1] <= self.false_alarm_rate
+
     @cached_property
     def _scaled_limits(self) -> Floats:
         return _scaled(self.limits[None])[0]

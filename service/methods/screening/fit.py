@@ -80,7 +80,7 @@ def _report_alternative(
     fitted: CrossFit, reference: Cohort, place: int, label: str, other: Cohort
 ) -> AlternativeReport:
     column, held_out = len(DISTANCES) + place, fitted.held_out[place + 1]
-    caught = fitted.calibration.judge(held_out)[0].any(axis=1)
+    caught = fitted.calibration.rejects(held_out)
     return AlternativeReport(
         label=label,
         curves=len(other.curves),

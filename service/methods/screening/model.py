@@ -51,7 +51,7 @@ class Membership:
     calibration: Calibration
 
     def members(self, curves: Floats, features: Floats) -> Bools:
-        return ~self.calibration.judge(self.profile.measure(curves, features)[0])[0].any(axis=1)
+        return ~self.calibration.rejects(self.profile.measure(curves, features)[0])
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,8 @@ class ClassModel:
         else:
             statistics = statistics[:, :2]
             exceeded, p_values = self._judge_as_published(statistics)
-        return Scores(statistics, exceeded, p_values, factors, ~exceeded.any(axis=1), others)
+        members = np.logical_not(exceeded.any(axis=1))
+        return Scores(statistics, exceeded, p_values, factors, members, others)
 
     def _score_alternatives(
         self, curves: Floats, features: Floats

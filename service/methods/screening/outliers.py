@@ -3,9 +3,9 @@
 import numpy as np
 
 from service.methods.arrays import Bools, Floats, Ints
-from service.methods.screening.scale import centres_and_spreads
 from service.methods.screening.factor_model import FactorModel
 from service.methods.screening.moments import Moments
+from service.methods.screening.scale import centres_and_spreads
 from service.methods.screening.spectrum import leading_axes, ridge_after
 
 FAR = 6.0

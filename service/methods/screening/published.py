@@ -43,7 +43,8 @@ def regular_spectrum(rms: Floats, correlation: Floats, curves: int) -> tuple[Flo
 
 def published_limits(model: FactorModel, settings: FitSettings) -> Floats:
     freedom = np.count_nonzero(model.rms), model.loadings.shape[1]
-    return chdtri(freedom, [1 - settings.confidence_u, 1 - settings.confidence_f])
+    tails = [1 - settings.confidence_u, 1 - settings.confidence_f]
+    return np.asarray(chdtri(freedom, tails), np.float64)
 
 
 def hold_out_published(cohort: Cohort, settings: FitSettings, factors: int) -> tuple[Floats, Rate]:

@@ -1,5 +1,6 @@
 """The log likelihood ratio of an alternative class against the reference."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,10 +54,10 @@ def fit_ratio(reference: Moments, other: Moments, points: int, factors: int) -> 
     difference = (other.means - reference.means) * scales
     error = 1 / max(reference.count, 1) + 1 / max(other.count, 1)
     weights = _discriminant(pooled, difference, error, max(factors, LEAST_FACTORS))
-    separation = float(np.sqrt(max(weights @ difference, 0)))
+    separation = math.sqrt(max(float(weights @ difference), 0))
     weights *= scales
-    variance = weights @ scatter @ weights / max(reference.count - 1, 1)
-    slope = float(np.sqrt(max(variance, LEAST_RIDGE * separation**2)))
+    variance = float(weights @ scatter @ weights) / max(reference.count - 1, 1)
+    slope = math.sqrt(max(variance, LEAST_RIDGE * separation**2))
     return Ratio(reference.means, weights / (slope or 1), slope, separation)
 
 
