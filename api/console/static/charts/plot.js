@@ -41,6 +41,7 @@ export function plot(traces, { x, y, xaxis, yaxis, caption, height = 340, ...lay
     gridcolor: "#e9edf1",
     zerolinecolor: "#cbd3db",
     automargin: true,
+    ticklabelstandoff: 5,
     ...own,
   });
   const chart = h("plot-area", {

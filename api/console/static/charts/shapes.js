@@ -6,6 +6,7 @@ import { pick, range, spread } from "./thin.js";
 
 const MOST_LINES = 12;
 const MOST_CURVES = 250;
+const MOST_CURVES_IN_3D = 60;
 const MOST_TICKS = 40;
 const MOST_IN_A_SCREE = 30;
 
@@ -37,7 +38,7 @@ export function columnLines(x, matrix, names, options) {
 
 /** Many curves, with one style for each group. `curveAt(place)` gives {x, y, z, hovertext}. */
 export function bundle(groups, curveAt, options) {
-  const places = spread(groups.length, MOST_CURVES);
+  const places = spread(groups.length, options.scene ? MOST_CURVES_IN_3D : MOST_CURVES);
   const own = pick(groups, places);
   const names = [...new Set(own)];
   const faint = places.length > 25;
@@ -139,7 +140,7 @@ export function bars(names, values, options = {}) {
     hovertext: names,
   };
   return plot([{ ...trace, hoverinfo: "x+text" }], {
-    yaxis: { ...nameTicks(names), autorange: "reversed", ticklabelstandoff: 6 },
+    yaxis: { ...nameTicks(names), autorange: "reversed" },
     height: heightFor(names),
     ...options,
   });
@@ -169,7 +170,7 @@ export function heatmap(z, rows, columns, { middle = 0, reach, ...options } = {}
   };
   return plot([trace], {
     xaxis: { ...nameTicks(columns), showgrid: false },
-    yaxis: { ...nameTicks(rows), showgrid: false, autorange: "reversed", ticklabelstandoff: 6 },
+    yaxis: { ...nameTicks(rows), showgrid: false, autorange: "reversed" },
     height: Math.max(heightFor(rows), 340),
     ...options,
   });

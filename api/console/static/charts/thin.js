@@ -14,7 +14,8 @@ export const spread = (length, most) =>
 export function thin(traces) {
   const size = (trace) =>
     trace.type === "heatmap" ? trace.z.length * trace.z[0].length : trace.x.length;
-  const total = (list) => list.reduce((sum, trace) => sum + size(trace), 0);
+  const drawn = (list) => list.filter((trace) => trace.x[0] !== null); // not a legend's key
+  const total = (list) => drawn(list).reduce((sum, trace) => sum + size(trace), 0);
   const thinned = traces.map((trace) =>
     trace.type === "heatmap" ? thinCells(trace) : thinPoints(trace, traces.length),
   );

@@ -62,7 +62,6 @@ function kickStarters({ times, kick_starters, variables }) {
       yaxis: {
         ...nameTicks(variables),
         range: [variables.length - 0.5, -0.5],
-        ticklabelstandoff: 6,
       },
       height: Math.min(100 + 22 * variables.length, 600),
       caption: "The variable with most points at each time. A tie is left blank.",

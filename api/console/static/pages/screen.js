@@ -25,7 +25,8 @@ export default async function screen(_, query) {
     const answer = await upload(path`/v1/models/${model}/screenings/upload`, values);
     sessionStorage.setItem("model", model);
     fill(status, []);
-    if (answer.results.length > 1) {
+    // A single curve opens at once, unless the reader has something to say about its file.
+    if (answer.results.length > 1 || answer.read.source.notes.length) {
       last = { ...answer, filename: values.file.name };
       fill(place, results(last));
     } else if (place.isConnected) go(path`/screenings/${answer.results[0].id}`);
