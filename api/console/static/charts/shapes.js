@@ -169,7 +169,8 @@ export function heatmap(z, rows, columns, { middle = 0, reach, ...options } = {}
     hoverongaps: false,
   };
   return plot([trace], {
-    xaxis: { ...nameTicks(columns), showgrid: false },
+    // Slanted the other way, a long last name would run off the chart and be hidden.
+    xaxis: { ...nameTicks(columns), showgrid: false, autotickangles: [0, -30, -90] },
     yaxis: { ...nameTicks(rows), showgrid: false, autorange: "reversed" },
     height: Math.max(heightFor(rows), 340),
     ...options,
