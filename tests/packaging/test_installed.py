@@ -71,7 +71,9 @@ def test_the_installed_demo_works(source, tmp_path):
         fit = ("factorscreen", "fit", "demo", "simulated healthy cohort", "--json")
         assert json.loads(run(*fit, cwd=home, env=env))["version"] == 2
 
+        assert_served_whole(client, "/")
         assert_served_whole(client, "/docs")
+        assert b"plotly" in client.get("/console/plotly.min.js").raise_for_status().content
 
 
 def assert_served_whole(client, path):
