@@ -165,7 +165,11 @@ class Server(Process):
             assert self.process.poll() is None, self.log
             return self.admin.get("/healthz").is_success
 
-        eventually(is_up, 180)
+        try:
+            eventually(is_up, 180)
+        except BaseException:  # such as Ctrl-C, which does not reach the server's own group
+            self.kill()
+            raise
         return self
 
     def client(self, key=ADMIN_KEY):
