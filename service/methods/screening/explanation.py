@@ -40,9 +40,8 @@ def explain(
     fitted = model.profile.curves
     statistics, factors = fitted.measure(curves)
     scores = fitted.standardise(curves)
-    unusual_shape = statistics[:, 0] * model.limits["chi2_f"] > (
-        statistics[:, 1] * model.limits["chi2_u"]
-    )
+    root_u, root_f = (max(model.limits[name], 0) ** 0.5 for name in ("chi2_u", "chi2_f"))
+    unusual_shape = np.sqrt(statistics[:, 0]) * root_f > np.sqrt(statistics[:, 1]) * root_u
     of_shape = unusual_shape & (np.abs(scores).max(axis=1) < FAR_OUTSIDE)
     scores -= (factors * of_shape[:, None]) @ fitted.loadings.T
     stretches = _stretches(scores, segment_length or curves.shape[1])

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from service.errors import Refusal
 from service.methods.arrays import Floats
 from service.methods.extraction import Extraction, extract
 from service.methods.screening.moments import BLOCK_ROWS, Moments, reciprocal
@@ -123,6 +124,12 @@ def loadings_of(
     tolerance: float,
 ) -> Floats:
     """Loadings of all time points, with zeros for those that are left out."""
+    if not rms.any():
+        raise Refusal(
+            "identical_curves",
+            "All but a few curves of the cohort are identical, so there is no variation to model. "
+            "Check that each series holds its own recording.",
+        )
     if rms.all():
         return extract(
             correlation, factors, extraction, leading=leading, tolerance=tolerance
