@@ -105,5 +105,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     warm_up()
     threadpool_limits(1)  # scoring multiplies small matrices, on which threads only lose time
     gc.freeze()  # or each full collection walks every imported module, and stalls the answers
-    yield
+    gc.set_threshold(100_000)  # a large batch makes that many objects, none of them in a cycle
+    with app.state.service.database.checkpointing():
+        yield
     app.state.service.database.close()

@@ -1,9 +1,10 @@
 """Connections to SQLite or PostgreSQL, and all that differs between the two."""
 
 import sqlite3
+import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from service.logs import log
 WAIT_SECONDS = 10
 WRITER_POLL_SECONDS = 0.0005
 ROWS_PER_STATEMENT = 500
+CHECKPOINT_SECONDS = 0.05
 
 _OUTAGES = (
     exc.OperationalError,
@@ -76,6 +78,24 @@ class Database:
         if self.is_sqlite:
             with self.read() as connection:
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    @contextmanager
+    def checkpointing(self) -> Iterator[None]:
+        """Copy SQLite's log into its file from a thread, so that no commit has to stop for that."""
+        stopping = threading.Event()
+
+        def keep_up() -> None:
+            while self.is_sqlite and not stopping.wait(CHECKPOINT_SECONDS):
+                with suppress(exc.OperationalError), self.engine.connect() as connection:
+                    connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)")
+
+        thread = threading.Thread(target=keep_up, name="checkpoints")
+        thread.start()
+        try:
+            yield
+        finally:
+            stopping.set()
+            thread.join()
 
     def close(self) -> None:
         self.engine.dispose()
@@ -164,7 +184,8 @@ def _sqlite_engine(url: URL, busy_seconds: float) -> Engine:
     def configure(driver: sqlite3.Connection, _record: object) -> None:
         driver.executescript(
             "PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA foreign_keys=ON;"
-            "PRAGMA secure_delete=ON; PRAGMA journal_size_limit=67108864;"
+            "PRAGMA secure_delete=ON; PRAGMA cache_size=-32000;"
+            "PRAGMA wal_autocheckpoint=16000; PRAGMA journal_size_limit=140000000;"
             f"PRAGMA busy_timeout={1000 * busy_seconds:.0f};"
         )
 
