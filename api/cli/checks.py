@@ -26,11 +26,23 @@ def evaluate(
         list[str] | None,
         typer.Option(help="A label whose curves should be members; the model's by default."),
     ] = None,
+    case: Annotated[
+        list[str] | None,
+        typer.Option(help="A label whose curves should be caught; all others by default."),
+    ] = None,
     wait: Wait = True,
 ) -> None:
     """Try a version on a labelled dataset. No screening is recorded."""
     dataset_id = find_dataset(client, dataset)["id"]
-    body = given({"model": model, "version": version, "dataset_id": dataset_id, "labels": label})
+    body = given(
+        {
+            "model": model,
+            "version": version,
+            "dataset_id": dataset_id,
+            "labels": label,
+            "cases": case,
+        }
+    )
     client.show(client.get(run_job(client, route("evaluations"), body, wait)), _view)
 
 

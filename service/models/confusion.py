@@ -41,15 +41,14 @@ class Decisions:
         skipped = {baseline} - {None, *reference}
         self._labels = sorted(set(series.labels) - skipped, key=lambda label: label or "")
 
-    def rates(self) -> dict[str, Any]:
+    def rates(self, cases: list[str]) -> dict[str, Any]:
         confusion = [self._row(label) for label in self._labels]
-        others = [label for label in self._labels if label and label not in self._reference]
-        cases = sum(row.member + row.non_member + row.retake for row in confusion)
+        curves = sum(row.member + row.non_member + row.retake for row in confusion)
         return {
             "confusion": confusion,
             "false_alarm_rate": self._rejected(self._scored(self._reference)),
-            "sensitivity": self._rejected(self._scored(others)),
-            "retake_rate": sum(row.retake for row in confusion) / max(cases, 1),
+            "sensitivity": self._rejected(self._scored(cases)),
+            "retake_rate": sum(row.retake for row in confusion) / max(curves, 1),
         }
 
     def _row(self, label: str | None) -> LabelOutcome:

@@ -39,6 +39,8 @@ class EvaluationRequest(Options):
     dataset_id: Text
     labels: Names | None = None
     """The labels of curves that should be members; those the model was fitted on by default."""
+    cases: Names | None = None
+    """The labels of curves that should be caught; all others by default."""
 
 
 class Outcome(Result):
@@ -47,7 +49,7 @@ class Outcome(Result):
     confusion: list[LabelOutcome]
     false_alarm_rate: Rate | None
     sensitivity: Rate | None
-    """Over all labelled curves outside the reference."""
+    """Over the curves of all `cases`."""
     retake_rate: float
     overlapping_subjects: int | None
     """Subjects that the model was also fitted on; null where that cannot be told."""
@@ -71,19 +73,26 @@ class Evaluations:
         version, _, series = self._inputs(request)
         labels = _reference_labels(request, version, series)
         # Settled now, so that an activation meanwhile does not change the question.
-        settled = request.model_copy(update={"version": version.number, "labels": labels})
-        return self._jobs.submit(EVALUATION, settled)
+        cases = _case_labels(request, labels, version, series)
+        settled = {"version": version.number, "labels": labels, "cases": cases}
+        return self._jobs.submit(EVALUATION, request.model_copy(update=settled))
 
     def run(self, stored: Any, _progress: Progress) -> Publish:
         request = EvaluationRequest.model_validate(stored)
         version, dataset, series = self._inputs(request)
         overlap, warnings = self._overlap(version, dataset)
+        if request.cases and len(request.cases) > 1:
+            warnings.append(
+                f"The sensitivity pools the labels {request.cases}; `cases` chooses them."
+            )
         outcome = Outcome(
             model=version.name,
             version=version.number,
             overlapping_subjects=overlap,
             warnings=warnings,
-            **Decisions(version.screener, series, request.labels or [None]).rates(),
+            **Decisions(version.screener, series, request.labels or [None]).rates(
+                request.cases or []
+            ),
         )
         return self._results.stage(EVALUATION, "/v1/evaluations", request, dataset, outcome)
 
@@ -127,3 +136,16 @@ def _reference_labels(
             "The model's cohort had no labels. Name in `labels` those that should be members.",
         )
     return labels
+
+
+def _case_labels(
+    request: EvaluationRequest, labels: list[str] | None, version: Version, series: SeriesSet
+) -> list[str] | None:
+    check_known(series, "cases", request.cases or ())
+    sound = {*(labels or ()), version.screener.baseline_label}
+    if both := sound.intersection(request.cases or ()):
+        raise Refusal(
+            "label_in_two_classes",
+            f"{both.pop()!r} is in `cases` and also the reference or the baseline. Name it once.",
+        )
+    return request.cases or sorted(filter(None, set(series.labels) - sound)) or None

@@ -85,6 +85,20 @@ def test_an_evaluation_counts_what_screening_would_answer(client, version, rng):
     assert (evaluation["overlapping_subjects"], evaluation["warnings"]) == (0, [])
 
 
+def test_sensitivity_is_over_the_cases_named(client, model, rng):
+    request = {
+        "model": model,
+        "dataset_id": create_dataset(client, study(rng, 30, "x")),
+        "labels": ["again"],
+    }
+    pooled = run_job(client, "/v1/evaluations", **request)
+    weak = run_job(client, "/v1/evaluations", **request, cases=["weak"])
+    assert "['first', 'weak']" in pooled["warnings"][0]
+    assert pooled["sensitivity"]["estimate"] < weak["sensitivity"]["estimate"]
+    assert weak["sensitivity"] == weak["confusion"][-1]["rejected"]
+    refused(client.post("/v1/evaluations", json=request | {"cases": ["again"]}))
+
+
 def test_an_evaluation_on_the_cohort_says_so(client, version):
     request = {"model": version["name"], "dataset_id": version["options"]["dataset_id"]}
     evaluation = run_job(client, "/v1/evaluations", **request)
