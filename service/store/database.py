@@ -19,7 +19,7 @@ from service.logs import log
 WAIT_SECONDS = 10
 WRITER_POLL_SECONDS = 0.0005
 ROWS_PER_STATEMENT = 500
-CHECKPOINT_SECONDS = 0.05
+CHECKPOINT_SECONDS = 0.1
 
 _OUTAGES = (
     exc.OperationalError,
@@ -75,9 +75,13 @@ class Database:
 
     def forget_deleted(self) -> None:
         """Empty SQLite's write-ahead log, which still holds the pages of deleted rows."""
-        if self.is_sqlite:
-            with self.read() as connection:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        deadline = time.monotonic() + WAIT_SECONDS
+        while self.is_sqlite and time.monotonic() < deadline:
+            # On a connection that never waits, since it would keep the writers out meanwhile.
+            with _named_failures(), self._writer.connect() as connection:
+                if not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                    return
+            time.sleep(10 * WRITER_POLL_SECONDS)
 
     @contextmanager
     def checkpointing(self) -> Iterator[None]:
