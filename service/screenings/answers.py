@@ -20,6 +20,8 @@ class Stretch(Result):
     start: float
     end: float
     direction: Literal["above", "below"]
+    against: Literal["class", "own_factors"]
+    """What it is above or below: the class's mean, or the curve that its own factors predict."""
     share: float
     """Its share of the whole departure, from 0 to 1."""
 

@@ -24,7 +24,7 @@ def judge(screener: Screener, measured: Measured) -> Iterator[Fields]:
     parameters = _parameters(screener, measured)
     for row, judged in enumerate(measured.judged.tolist()):
         fields = next(scored) if judged else _retake(measured.reasons(row))
-        fields["parameters"] = parameters[row]
+        fields["parameters"] = next(parameters)
         yield fields
 
 
@@ -75,6 +75,7 @@ def _non_member(screener: Screener, reasons: list[str], explanation: Explanation
             "start": times.item(stretch.first % len(times)),
             "end": times.item(stretch.last % len(times)),
             "direction": "above" if stretch.above else "below",
+            "against": "own_factors" if explanation.of_shape else "class",
             "share": round(float(stretch.share), 3),
         }
         for stretch in explanation.stretches
@@ -108,19 +109,9 @@ def _alternatives(scores: Scores) -> list[tuple[Fields, ...]]:
     return list(zip(*columns, strict=True))
 
 
-def _parameters(screener: Screener, measured: Measured) -> list[Fields | None]:
-    values, faults = measured.prepared.parameters, measured.prepared.faults
-    if not values.shape[1]:
-        return [None] * len(values)
+def _parameters(screener: Screener, measured: Measured) -> Iterator[Fields | None]:
+    values, faults = measured.prepared.parameters, measured.prepared.faults.tolist()
     percentiles = screener.percentiles(values).round(1)
-    return [
-        None
-        if fault
-        else {
-            n: {"value": v, "percentile": p}
-            for n, v, p in zip(PARAMETERS, own, places, strict=True)
-        }
-        for fault, own, places in zip(
-            faults.tolist(), values.tolist(), percentiles.tolist(), strict=True
-        )
-    ]
+    for fault, own, places in zip(faults, values.tolist(), percentiles.tolist(), strict=True):
+        pairs = zip(PARAMETERS, own, places, strict=True)
+        yield {n: {"value": v, "percentile": p} for n, v, p in pairs} if own and not fault else None

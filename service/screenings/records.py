@@ -57,6 +57,8 @@ class Plot(Result):
     expected: Matrix = axes("time", "variable")
     lower: Matrix = axes("time", "variable")
     upper: Matrix = axes("time", "variable")
+    predicted: Matrix = axes("time", "variable")
+    """The curve as its own factors predict it. χ²_u measures the departure from this."""
 
 
 class Record(RecordSummary):
@@ -134,10 +136,14 @@ class Records:
         origin = {"model": version.name, "version": version.number}
         return {**row, **origin, **orjson.loads(row["answer"])}
 
-    def _plot(self, version: Version, series: SeriesSet, baseline_id: str | None) -> Plot:
+    def _plot(self, version: Version, series: SeriesSet, baseline_id: str | None) -> Plot | None:
         screener, model = version.screener, version.screener.model
         measured, _ = self._baselines.measure(version, series, baseline_id)
+        if not measured.judged[0]:
+            return None
         lines = dict(zip(("expected", "lower", "upper"), (model.means, *model.band()), strict=True))
+        factors = screener.score(measured).factors[0]
+        lines["predicted"] = model.means + model.rms * (model.loadings @ factors)
         if measured.baselines is not None and measured.spreads is not None:
             lines = {n: measured.baselines[0] + measured.spreads[0] * v for n, v in lines.items()}
         lines["curve"] = measured.prepared.curves[0]

@@ -37,8 +37,8 @@ def non_member_message(
 
 def _span(stretch: Mapping[str, Any], is_pupil: bool, name_variable: bool) -> str:
     start, end, above = stretch["start"], stretch["end"], stretch["direction"] == "above"
+    than = "than expected" if stretch["against"] == "class" else "than its overall course suggests"
     where = f" in {stretch['variable']}" if name_variable else ""
     if is_pupil:
-        width = "wider" if above else "narrower"
-        return f"{width} than expected{where} from {start:.2f} to {end:.2f} s"
-    return f"{'higher' if above else 'lower'} than expected{where} from {start:g} to {end:g}"
+        return f"{'wider' if above else 'narrower'} {than}{where} from {start:.2f} to {end:.2f} s"
+    return f"{'higher' if above else 'lower'} {than}{where} from {start:g} to {end:g}"

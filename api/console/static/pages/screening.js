@@ -86,6 +86,12 @@ function judgedCurve({ plot: lines, stretches, signal }) {
       return plot(
         [
           band(times, expected, lower, upper, "Expected"),
+          own.some(({ against }) => against === "own_factors") &&
+            line(times, column(lines.predicted, n), "Its overall course", {
+              color: INK,
+              width: 1,
+              dash: "dot",
+            }),
           line(times, curve, "This curve", { color: INK, width: 2 }),
           own.length > 0 && line(times, marked, "Departs most", { color: RED, width: 5 }),
         ],
