@@ -5,6 +5,7 @@ Key and size are checked before any of the body is read.
 
 import re
 import time
+from functools import cache
 
 import prometheus_client
 from starlette.requests import ClientDisconnect
@@ -24,6 +25,7 @@ SECONDS = prometheus_client.Histogram(
     buckets=(0.002, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5, 10),
 )
 
+_timer = cache(SECONDS.labels)
 _METHODS = {"GET", "HEAD", "POST", "PUT", "DELETE"}
 _PLAIN_ID = re.compile(rb"[\w.-]{1,64}")
 _PRIVATE = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
@@ -105,7 +107,7 @@ def _account(scope: Scope, request_id: str, status: int, seconds: float) -> None
     # The route's template, never the path or query: they may name a subject.
     route = getattr(scope.get("route"), "path", "other")
     method = scope["method"] if scope["method"] in _METHODS else "other"
-    SECONDS.labels(method, route, status).observe(seconds)
+    _timer(method, route, status).observe(seconds)
     log(
         "request",
         request_id=request_id,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import Form, Header, Query, Response
 from fastapi.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
 from api.forms import FileForm
@@ -75,7 +75,7 @@ async def serve(
     key = headers.get(b"idempotency-key")
     if key is not None and not 0 < len(key) <= MAX_KEY_LENGTH:
         raise Refusal("invalid_request", f"Give Idempotency-Key 1 to {MAX_KEY_LENGTH} characters.")
-    body = await Request(scope, receive).body()
+    body = await _read_body(receive)
     version = await service.catalog.active.get(name)
     ticket = Ticket.of(scope["caller"], key.decode("latin-1") if key else None, name, body)
     if len(body) <= SMALL_BODY_BYTES:
@@ -84,7 +84,21 @@ async def serve(
         answer = await run_in_threadpool(
             lambda: service.screenings.screen(version, ticket, parse(ScreeningRequest, body))
         )
-    await Response(answer, media_type="application/json")(scope, receive, send)
+    kind_and_size = [
+        (b"content-type", b"application/json"),
+        (b"content-length", b"%d" % len(answer)),
+    ]
+    await send({"type": "http.response.start", "status": 200, "headers": kind_and_size})
+    await send({"type": "http.response.body", "body": answer})
+
+
+async def _read_body(receive: Receive) -> bytes:
+    parts = []
+    while (message := await receive())["type"] == "http.request":
+        parts.append(message["body"])
+        if not message["more_body"]:
+            return b"".join(parts)
+    raise ClientDisconnect
 
 
 @router.post("/models/{name}/screenings/upload", response_model=FileAnswer)

@@ -53,6 +53,6 @@ def _of_subject(series: SeriesSet, subject: str) -> SeriesSet:
     if len(named := subjects_in(series)) > 1:
         raise Refusal(
             "subject_mismatch",
-            f"The file names {len(named)} subjects, so it is not one person's. Leave `subject` out.",
+            f"The file names {len(named)} subjects, not one person. Leave `subject` out.",
         )
     return replace(series, subjects=[subject] * len(series))

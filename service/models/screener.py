@@ -70,15 +70,18 @@ class Screener:
         return self.model.score(measured.curves[rows], measured.features[rows])
 
     def percentiles(self, parameters: Floats) -> Floats:
-        """Each parameter's mid-rank in the cohort, from 0 to 100; NaN where either has no value."""
-        ranks = np.empty(parameters.shape[::-1])
-        for rank, own, cohort in zip(ranks, parameters.T, self.parameter_quantiles, strict=True):
-            np.add(cohort.searchsorted(own, "left"), cohort.searchsorted(own, "right"), out=rank)
-        return np.where(np.isnan(parameters), np.nan, ranks.T * self._percent_per_rank)
+        """Each parameter's mid-rank in the cohort, 0 to 100; NaN where either has no value."""
+        percentiles = np.full(parameters.shape[::-1], np.nan)
+        for row, own, (values, ranks) in zip(percentiles, parameters.T, self._ranks, strict=True):
+            if len(values):
+                row[:] = np.interp(own, values, ranks, 0, 100)
+        return np.where(np.isnan(parameters), np.nan, percentiles.T)
 
     @cached_property
-    def _percent_per_rank(self) -> Floats:
-        return np.array([50 / (len(cohort) or np.nan) for cohort in self.parameter_quantiles])
+    def _ranks(self) -> list[tuple[Floats, Floats]]:
+        """For each parameter, the cohort's distinct values and their mid-ranks in percent."""
+        distinct = (np.unique(cohort, return_counts=True) for cohort in self.parameter_quantiles)
+        return [(v, 100 * (ties.cumsum() - ties / 2) / max(ties.sum(), 1)) for v, ties in distinct]
 
 
 class _Holder(BaseModel):

@@ -10,6 +10,7 @@ from service.models.catalog import Version
 from service.screenings.screenings import ScreeningRequest, Screenings, Ticket
 
 MOST_AT_ONCE = 256
+LOOP_PASSES = 3  # to send an answer, read the next request, and parse it
 
 
 @dataclass(slots=True)
@@ -39,7 +40,7 @@ class Desk:
         return answered
 
     async def _serve(self) -> None:
-        while self._waiting:
+        while await self._gather():
             turn, self._waiting = self._waiting[:MOST_AT_ONCE], self._waiting[MOST_AT_ONCE:]
             await asyncio.get_running_loop().run_in_executor(self._thread, self._answer_all, turn)
             for one in turn:
@@ -49,6 +50,15 @@ class Desk:
                     one.answered.set_exception(one.outcome)
                 else:
                     one.answered.set_result(one.outcome)
+
+    async def _gather(self) -> int:
+        """Let the loop read all that has arrived: much of a turn's cost is not per request."""
+        count = -1
+        while count < len(self._waiting) < MOST_AT_ONCE:
+            count = len(self._waiting)
+            for _ in range(LOOP_PASSES):
+                await asyncio.sleep(0)
+        return len(self._waiting)
 
     def _answer_all(self, turn: list[_Waiting]) -> None:
         alike = defaultdict(list)

@@ -3,8 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import orjson
 import prometheus_client
@@ -51,8 +50,7 @@ class ScreeningRequest(Curves):
     )
 
 
-@dataclass(frozen=True)
-class Ticket:
+class Ticket(NamedTuple):
     """Who asks and, with an `Idempotency-Key`, the digests by which a repeat is known."""
 
     caller: Caller
@@ -116,7 +114,7 @@ class Screenings:
         measured, baseline_ids = self._baselines.measure(version, series)
         verdicts = judge(version.screener, measured)
         recordings = zip(*pack(series, version.screener.preparation.times), strict=True)
-        records, claims, answers = [], [], []
+        opening, records, claims, answers = _opening(version), [], [], []
         for ticket, count in zip(tickets, counts, strict=True):
             request_id, caller, results = new_id(), ticket.caller, []
             source = (version.name, version.id, caller.key_id, caller.station)
@@ -130,7 +128,7 @@ class Screenings:
                 records.append((id, *source, verdict["decision"], result, *recording))
             if ticket.key_digest:
                 claims.append((ticket.key_digest, ticket.body_digest, request_id, count))
-            answers.append(_envelope(version, results))
+            answers.append(_envelope(opening, results))
         with self._database.write() as connection:
             if claims:
                 insert_rows(connection, tables.idempotency_keys, sorted(claims))
@@ -159,16 +157,20 @@ class Screenings:
                 "The first answer was erased with its subject. Use a new Idempotency-Key.",
             )
         version = self._catalog.by_id(records[0]["version_id"])
-        return _envelope(version, [record["answer"] for record in records])
+        return _envelope(_opening(version), [record["answer"] for record in records])
 
 
-def _envelope(version: Version, results: Sequence[bytes]) -> bytes:
+def _opening(version: Version) -> bytes:
     head = {
         "model": version.name,
         "version": version.number,
         "limits": version.screener.model.limits,
     }
-    return b'%b,"results":[%b]}' % (orjson.dumps(head)[:-1], b",".join(results))
+    return orjson.dumps(head)[:-1]
+
+
+def _envelope(opening: bytes, results: Sequence[bytes]) -> bytes:
+    return b'%b,"results":[%b]}' % (opening, b",".join(results))
 
 
 def _comparable(implied: str | None, models: str | None) -> str | None:

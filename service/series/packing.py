@@ -27,13 +27,19 @@ def pack(series: SeriesSet, usual_times: NDArray[np.float64] | None = None) -> l
     def cut(array: NDArray[Any]) -> list[bytes]:
         return [row[:length].tobytes() for row, length in zip(array, lengths, strict=True)]
 
-    usual = usual_times is not None and np.array_equal(clock, usual_times[None])
-    times = np.broadcast_to(clock.astype(_FLOAT, copy=False), (count, clock.shape[1]))
+    times: Sequence[bytes | None]
+    if len(clock) > 1:
+        times = cut(clock.astype(_FLOAT, copy=False))
+    else:
+        shared = clock.astype(_FLOAT, copy=False).tobytes()
+        usual = None if usual_times is None else usual_times.tobytes()
+        own = (shared[: length * _FLOAT.itemsize] for length in lengths)
+        times = [None if each == usual else each for each in own]
     return [
         *(getattr(series, field) for field in _TEXT_COLUMNS),
         series.onsets.tolist(),
         cut(series.values.astype(_FLOAT, copy=False)),
-        blank if usual else cut(times),
+        times,
         blank if series.valid is None else cut(series.valid),
     ]
 
