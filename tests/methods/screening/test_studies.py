@@ -5,6 +5,7 @@ import pytest
 
 from benchmarks.studies import cannabis, drift, false_alarms
 from benchmarks.studies.common import standard_error
+from benchmarks.studies.power import compare_power
 
 
 @pytest.fixture
@@ -40,9 +41,6 @@ def test_a_small_cohort_catches_pinpoint_pupils(rng):
 
 @pytest.mark.parametrize("case", [{}, {"artefacts": 0.03}, {"taught": True}])
 def test_more_is_caught_than_by_dd_simca(rng, case):
-    pytest.importorskip("ddsimca", reason="DD-SIMCA comes with the `bench` extra")
-    from benchmarks.studies.power import compare_power
-
     power = compare_power(rng, 300, cohorts=1, new=300, **case)
     most_misses = 0.5 if case.get("taught") else 1
     assert 1 - power.ours.mean() < most_misses * (1 - power.peer.mean())
