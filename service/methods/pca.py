@@ -15,8 +15,9 @@ from service.methods.centring import (
     ratio,
     refuse_constants,
 )
+from service.methods.svd import left_vectors
 
-# A Gram matrix gives an eigenvalue to ε·λ₁. Below this share of λ₁, that is too coarse.
+# Every eigenvalue is reported, so the smallest too must be good to 1e-10.
 _LEAST_GRAM_SHARE = 1e-6
 
 
@@ -100,14 +101,6 @@ def check_rank(wanted: int | None, rank: int) -> None:
 def _axes(centred: Floats) -> tuple[Floats, Floats]:
     """The deviations along the principal axes, largest first, and the axes as columns."""
     count, width = centred.shape
-    size, tall = min(count - 1, width), count > width
-    squares, vectors = np.linalg.eigh(centred.T @ centred if tall else centred @ centred.T)
-    squares, vectors = squares[::-1][:size], vectors[:, ::-1][:, :size]
-    if squares[-1] > _LEAST_GRAM_SHARE * squares[0]:
-        lengths = np.sqrt(squares)
-        axes = vectors if tall else centred.T @ (vectors / lengths)
-    else:
-        reduced = np.linalg.qr(centred, mode="r") if tall else centred
-        _, lengths, right = np.linalg.svd(reduced, full_matrices=False)
-        lengths, axes = lengths[:size], right[:size].T
-    return lengths / np.sqrt(count - 1), axes
+    size = min(count - 1, width)
+    squares, axes = left_vectors(centred.T, size, _LEAST_GRAM_SHARE)
+    return np.sqrt(squares[:size] / (count - 1)), axes

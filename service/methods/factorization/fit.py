@@ -8,7 +8,7 @@ from service.errors import Refusal
 from service.methods.arrays import Floats, column_signs
 from service.methods.factorization import structures
 from service.methods.factorization.structures import Structure
-from service.methods.factorization.svd import left_vectors
+from service.methods.svd import left_vectors
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from typing import get_args
 import numpy as np
 
 from service.errors import Refusal
+from service.methods import svd
 from service.methods.arrays import Floats, Progress, ignore_progress
-from service.methods.factorization import candidates, svd
+from service.methods.factorization import candidates
 from service.methods.factorization.fit import Factorization, check_not_zero, check_rank, fit
 from service.methods.factorization.noise import penalty, penalty_constant
 from service.methods.factorization.structures import (

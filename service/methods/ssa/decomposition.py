@@ -65,14 +65,15 @@ def decompose(
     series: Floats, window: int, count: int, progress: Progress = ignore_progress
 ) -> Decomposition:
     """The `count` leading components of complete series, or fewer where the rank is lower."""
-    count = min(count, most_components(*series.shape, window))
+    channels, length = series.shape
+    count = min(count, most_components(channels, length, window))
     check_not_zero(series)
     # A power of two scales without rounding, and keeps fourth powers from overflowing.
     scale = 2.0 ** np.frexp(np.abs(series).max())[1]
     series = series / scale
     levels = series.mean(axis=1)
     centred = series - levels[:, None]
-    counts = diagonal_counts(series.shape[1], window)
+    counts = diagonal_counts(length, window)
     norm, spread = (np.sqrt((part**2 @ counts).sum()) for part in (series, centred))
     level_dominates = spread < _LEVEL_DOMINATES * norm
     trajectory = Trajectory(centred if level_dominates else series, window)
@@ -84,7 +85,7 @@ def decompose(
     for vectors in (found.left, found.right):
         vectors *= signs
     triples = Triples(found.values * scale, found.left, found.right)
-    return Decomposition(triples, (found.values / norm) ** 2, len(series))
+    return Decomposition(triples, (found.values / norm) ** 2, channels)
 
 
 def _leading(search: Search) -> Triples:

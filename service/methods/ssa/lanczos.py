@@ -83,7 +83,8 @@ class Lanczos:
                 self._step()
         values, columns = eigh_tridiagonal(self._diagonal[: self.size], self.couplings[:-1])
         order = np.argsort(-np.abs(values))
-        values, coordinates = values[order], columns.T[order]
+        values = values[order].astype(np.float64, copy=False)
+        coordinates = columns.T[order].astype(np.float64, copy=False)
         residuals = self.couplings[-1] * np.abs(coordinates[:, -1])
         self._watch_dominant(np.abs(values), coordinates, residuals)
         return values, coordinates, residuals
@@ -95,7 +96,7 @@ class Lanczos:
         remove(vector, self._locked)
         self._diagonal[step] = remove(vector, self._basis[max(step - 1, 0) : self.size])[-1]
         remove(vector, self._dominant)
-        norm = np.linalg.norm(vector)
+        norm = float(np.linalg.norm(vector))
         if step < self._careful_steps or self._overlaps(vector, norm):
             norm = self._orthogonalise(vector)
         scale = max(np.abs(self._diagonal).max(), self._couplings.max())

@@ -13,6 +13,7 @@ from service.methods.arrays import Floats, Progress, ignore_progress
 from service.methods.ssa.decomposition import Decomposition, decompose
 from service.methods.ssa.fourier import fourier_for
 from service.methods.ssa.trajectory import Trajectory
+from service.methods.svd import narrowed
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def _shock_mixing(noise: _RedNoise) -> Floats:
     """The matrix that gives independent shocks the covariance between channels of the data's."""
     deviations = noise.deviations
     shocks = deviations[:, 1:] - noise.autocorrelations[:, None] * deviations[:, :-1]
-    return np.linalg.qr(shocks.T, mode="r").T / np.sqrt(shocks.shape[1])
+    return narrowed(shocks) / np.sqrt(shocks.shape[1])
 
 
 def _simulate(noise: _RedNoise, mixing: Floats, rng: np.random.Generator) -> Floats:
