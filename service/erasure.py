@@ -1,7 +1,11 @@
 """Erase a person from everything that is stored."""
 
+import threading
+
 from service.schema import Result
 from service.service import Service
+
+_REWRITING = threading.Lock()  # or each of many erasures would copy a dataset in vain
 
 
 class FittedVersion(Result):
@@ -26,7 +30,8 @@ class Erasure(Result):
 def erase_subject(service: Service, subject: str) -> Erasure:
     """If it is interrupted, a second call finishes the work."""
     # Datasets first: a job that has read the old curves then fails, and stores nothing more.
-    curves = service.datasets.erase(subject)
+    with _REWRITING:
+        curves = service.datasets.erase(subject)
     erasure = Erasure(
         subject=subject,
         curves=sum(curves.values()),

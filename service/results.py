@@ -1,12 +1,14 @@
 """The stored results of analyses and evaluations."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 from sqlalchemy import Connection, insert, select
 
 from service.datasets.datasets import LoadedDataset
 from service.datasets.summary import subjects_in
+from service.errors import NotFound
 from service.ids import new_id
 from service.jobs.child import Publish
 from service.schema import Options, Page, Paging, Result, Stored, Text
@@ -81,5 +83,6 @@ class Results:
         with self._database.read() as connection:
             ids = rows.holding(connection, results, subject)
         for id in ids:
-            self.delete(id)
+            with suppress(NotFound):  # deleted just now
+                self.delete(id)
         return ids

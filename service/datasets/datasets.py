@@ -11,7 +11,7 @@ from sqlalchemy import Connection, insert, select, update
 from service.datasets.series import Series, SeriesBatch, from_series_set, to_series_set
 from service.datasets.summary import Contents, Source, describe, subjects_in
 from service.datasets.uploads import Upload, read_upload
-from service.errors import Conflict, Refusal
+from service.errors import Conflict, NotFound, Refusal
 from service.ids import new_id
 from service.schema import Page, Paging, Stored, Text
 from service.series.limits import MAX_TEXT
@@ -150,9 +150,19 @@ class Datasets:
         """Rewrite the datasets without the subject; gives the curves erased, by dataset id."""
         with self._database.read() as connection:
             ids = rows.holding(connection, datasets, subject)
-        return {id: self._erase_from(self.load(id), subject) for id in ids}
+        return {id: curves for id in ids if (curves := self._erase_from(id, subject))}
 
-    def _erase_from(self, dataset: LoadedDataset, subject: str) -> int:
+    def _erase_from(self, id: str, subject: str) -> int:
+        """Starts again whenever another process has rewritten the dataset first."""
+        while before := self._document_id(id):
+            try:
+                return self._rewrite_without(self.load(id), subject)
+            except (Conflict, NotFound):
+                if self._document_id(id) == before:
+                    raise
+        return 0
+
+    def _rewrite_without(self, dataset: LoadedDataset, subject: str) -> int:
         others = [row for row, own in enumerate(dataset.series.subjects) if own != subject]
         if not others:
             self.delete(dataset.id)
@@ -161,20 +171,28 @@ class Datasets:
         # The reader's notes may quote the subject.
         source = summary["source"] and Source(**summary["source"] | {"notes": []})
         document_id = documents.save(self._database, series)
-        with self._database.write(lock=f"dataset {dataset.id}") as connection:
-            dataset.check_unchanged(connection)
-            documents.release(connection, dataset.document_id)
-            connection.execute(
-                update(datasets)
-                .filter_by(id=dataset.id)
-                .values(
-                    document_id=documents.keep(connection, document_id),
-                    summary=summary | describe(series, source),
-                    subjects=subjects_in(series),
+        try:
+            with self._database.write(lock=f"dataset {dataset.id}") as connection:
+                dataset.check_unchanged(connection)
+                documents.release(connection, dataset.document_id)
+                connection.execute(
+                    update(datasets)
+                    .filter_by(id=dataset.id)
+                    .values(
+                        document_id=documents.keep(connection, document_id),
+                        summary=summary | describe(series, source),
+                        subjects=subjects_in(series),
+                    )
                 )
-            )
+        except Conflict:
+            documents.purge(self._database, document_id)  # it holds whoever was erased meanwhile
+            raise
         documents.purge(self._database, dataset.document_id)
         return len(dataset.series) - len(series)
+
+    def _document_id(self, id: str) -> str | None:
+        with self._database.read() as connection:
+            return connection.scalar(select(datasets.c.document_id).filter_by(id=id))
 
     def _row(self, id: str) -> Any:
         with self._database.read() as connection:

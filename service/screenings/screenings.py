@@ -154,7 +154,7 @@ class Screenings:
         if len(records) < claim["count"]:
             raise Conflict(
                 "answer_erased",
-                "The first answer was erased with its subject. Use a new Idempotency-Key.",
+                "The first answer was erased with its subject. Do not send these curves again.",
             )
         version = self._catalog.by_id(records[0]["version_id"])
         return _envelope(_opening(version), [record["answer"] for record in records])
