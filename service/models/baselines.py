@@ -44,7 +44,8 @@ class Baselines:
             (id, n, name, setup, True, *row) for n, row in enumerate(zip(*columns, strict=True))
         ]
         with self._database.write() as connection:
-            models.retire_baseline(connection, name, subject)
+            # One for another device stays: the active version may still need it.
+            models.retire_baseline(connection, name, subject, setup=setup)
             insert_rows(connection, baseline_curves, packed)
         return self.by_id(version, id)
 

@@ -69,6 +69,7 @@ class Record(RecordSummary):
     series: Series
     """The input as it was sent."""
     baseline: Baseline | None
+    """For a station, without its `series`, which others recorded."""
     plot: Plot | None
     """Null for a retake."""
 
@@ -98,13 +99,16 @@ class Records:
         version, fields = self._catalog.by_id(row["version_id"]), self._fields(row)
         screener, baseline_id = version.screener, fields["baseline_id"]
         series = unpack([row], screener.variables, screener.preparation.times)
+        baseline = baseline_id and self._baselines.by_id(version, baseline_id)
+        if baseline and caller.role == "station":
+            baseline.series = []
         return Record.from_row(
             fields,
             signal=screener.preparation.signal,
             protocol=screener.protocol,
             limits=screener.model.limits,
             series=from_series_set(series)[0],
-            baseline=baseline_id and self._baselines.by_id(version, baseline_id),
+            baseline=baseline,
             plot=None if row["decision"] == "retake" else self._plot(version, series, baseline_id),
         )
 

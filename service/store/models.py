@@ -68,8 +68,8 @@ def baseline(connection: Connection, id: str) -> Sequence[RowMapping]:
     return connection.execute(query).mappings().all()
 
 
-def retire_baseline(connection: Connection, model: str, subject: str) -> bool:
+def retire_baseline(connection: Connection, model: str, subject: str, **equal: str) -> bool:
     """Its rows stay, since records point to them."""
     take_turn(connection, f"model {model}")
-    statement = update(baseline_curves).filter_by(model=model, subject=subject, in_use=True)
+    statement = update(baseline_curves).filter_by(model=model, subject=subject, in_use=True, **equal)
     return connection.execute(statement.values(in_use=False)).rowcount > 0

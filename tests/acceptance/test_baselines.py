@@ -57,6 +57,29 @@ def test_a_record_keeps_the_baseline_that_was_used(client, version, rng):
     assert np.ravel(stored["plot"]["expected"]) == pytest.approx(first[0]["values"], abs=0.15)
 
 
+def test_a_station_cannot_read_the_curves_of_a_baseline(server, client, version, rng):
+    person, gate = draw_people(rng, 1, unique("p")), server.client_as("station")
+    path = f"/v1/models/{version['name']}/baselines/{person.subject[0]}"
+    baseline = ok(client.put(path, json={"series": curves_of(rng, person, "any")}))
+    (result,) = screen(gate, version["name"], curves_of(rng, person, "any"))
+    assert ok(gate.get(f"/v1/screenings/{result['id']}"))["baseline"] == baseline | {"series": []}
+
+
+def test_enrolling_for_a_new_device_leaves_the_active_versions_baseline(client, version, rng):
+    file = ok(client.get(f"/v1/models/{version['name']}/versions/1/export"))
+    name, person = unique("model"), draw_people(rng, 1, unique("p"))
+    path, enrolled = f"/v1/models/{name}", []
+    for number, protocol in enumerate(("old device", "new device"), 1):
+        file["screener"]["protocol"] = protocol
+        ok(client.post(f"{path}/versions", json=file), 201)
+        url = f"{path}/baselines/{person.subject[0]}?version={number}"
+        enrolled.append(ok(client.put(url, json={"series": curves_of(rng, person, "any")}))["id"])
+
+    for number, id in enumerate(enrolled, 1):
+        ok(client.put(f"{path}/active", json={"version": number}))
+        assert screen(client, name, curves_of(rng, person, "any"))[0]["baseline_id"] == id
+
+
 def test_bad_enrolments_are_refused(client, version, model):
     def code(name, series):
         return refused(client.put(f"/v1/models/{name}/baselines/x", json={"series": [series]}))[
