@@ -81,6 +81,11 @@ class Evaluations:
         request = EvaluationRequest.model_validate(stored)
         version, dataset, series = self._inputs(request)
         overlap, warnings = self._overlap(version, dataset)
+        if request.labels and set(request.labels).isdisjoint(series.labels):
+            warnings.append(
+                f"No curve has a label of the reference class, {request.labels}, so none counts "
+                "as sound. If some should be members, name their labels in `labels`."
+            )
         if request.cases and len(request.cases) > 1:
             warnings.append(
                 f"The sensitivity pools the labels {request.cases}; `cases` chooses them."

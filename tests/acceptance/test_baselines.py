@@ -122,6 +122,14 @@ def test_sensitivity_is_over_the_cases_named(client, model, rng):
     refused(client.post("/v1/evaluations", json=request | {"cases": ["again"]}))
 
 
+def test_an_evaluation_with_no_curve_of_the_reference_says_so(client, version, rng):
+    people = draw_people(rng, 5, unique("p"))
+    id = create_dataset(client, curves_of(rng, people, "first") + curves_of(rng, people, "sober"))
+    evaluation = run_job(client, "/v1/evaluations", model=version["name"], dataset_id=id)
+    assert evaluation["false_alarm_rate"] is None
+    assert "`labels`" in evaluation["warnings"][0]
+
+
 def test_an_evaluation_on_the_cohort_says_so(client, version):
     request = {"model": version["name"], "dataset_id": version["options"]["dataset_id"]}
     evaluation = run_job(client, "/v1/evaluations", **request)
