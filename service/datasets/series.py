@@ -1,6 +1,6 @@
 """Series on the wire, and their way into and out of a `SeriesSet`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import numpy as np
@@ -9,8 +9,8 @@ from pydantic import Field
 from service.errors import Refusal
 from service.methods.arrays import Floats
 from service.schema import Options, Result, Text
-from service.series.limits import MAX_SERIES, MAX_VARIABLES, check_size
-from service.series.padding import pad, pad_flags
+from service.series.limits import MAX_SERIES, MAX_VARIABLES, check_ragged_size
+from service.series.padding import pad, pad_clocks, pad_flags
 from service.series.series_set import SeriesSet
 
 Times = Annotated[list[float], Field(fail_fast=True)]
@@ -58,37 +58,43 @@ class Series(Result):
     recorded_at: str | None
 
 
-def to_series_set(batches: Sequence[SeriesBatch], model_times: Floats | None = None) -> SeriesSet:
-    """The series of all `batches`, which must name the same variables, in one checked set."""
+def to_series_set(
+    batches: Sequence[SeriesBatch], times_for: Callable[[int, float], Floats] | None = None
+) -> SeriesSet:
+    """The series of all `batches`, which must name the same variables, in one checked set.
+
+    `times_for` gives the times of a series that has none, from its length and onset.
+    """
     series = [one for batch in batches for one in batch.series]
-    given = [b.times if one.times is None else one.times for b in batches for one in b.series]
-    clocks: list[Any] = [model_times if times is None else times for times in given]
+    clocks: list[Any] = [
+        batch.times if one.times is None else one.times for batch in batches for one in batch.series
+    ]
     variables = batches[0].variables
     width = len(variables) if variables else len(series[0].matrix[0]) if series[0].matrix else 1
     if variables and len(set(variables)) < width:
         raise Refusal("duplicate_variable", "`variables` repeats a name. Give each its own.")
-    timed = any(clock is not None for clock in clocks)
+    timed = times_for is not None or any(clock is not None for clock in clocks)
     lengths = []
-    for place, (one, times, clock) in enumerate(zip(series, given, clocks, strict=True)):
+    for place, one in enumerate(series):
         try:
-            lengths.append(_checked_length(one, width))
-            if timed:
-                check_clock(lengths[-1], clock, one.onset, is_models=times is None)
+            lengths.append(length := _checked_length(one, width))
+            if times_for and clocks[place] is None:
+                clocks[place] = times_for(length, one.onset)
+            elif timed:
+                _check_clock(length, clocks[place])
         except Refusal as refusal:
             name = f"Series {one.id!r}" if one.id else f"Series number {place + 1}"
             raise Refusal(refusal.code, f"{name} {refusal.detail}") from None
-    check_size(len(series), max(lengths), width)
+    check_ragged_size(lengths, width)
     if width == 1:
         values = pad(
             [one.values or [row[0] for row in one.matrix or ()] for one in series], lengths
         )
     else:
         values = pad([one.matrix for one in series], lengths, width)
-    if all(clock is clocks[0] for clock in clocks):
-        del clocks[1:]
     return SeriesSet.of(
         values,
-        pad(clocks, lengths[: len(clocks)]) if timed else None,
+        pad_clocks(clocks, lengths) if timed else None,
         lengths=np.array(lengths, np.int64),
         onsets=np.array([one.onset for one in series], np.float64),
         valid=pad_flags([one.valid for one in series], lengths),
@@ -99,24 +105,6 @@ def to_series_set(batches: Sequence[SeriesBatch], model_times: Floats | None = N
         eyes=[one.eye for one in series],
         recorded_at=[one.recorded_at for one in series],
     )
-
-
-def check_clock(length: int, times: Any, onset: float, is_models: bool) -> None:
-    """The detail of a refusal here goes on from the series' name."""
-    if times is None:
-        raise Refusal("times_missing", "has no `times`, though others have. Give them for all.")
-    if len(times) != length:
-        owner = "the model has" if is_models else "there are"
-        raise Refusal(
-            "length_mismatch",
-            f"has {length} samples, but {owner} {len(times)} times. "
-            "Send `times`, with one time for each sample.",
-        )
-    if is_models and onset:
-        raise Refusal(
-            "times_missing",
-            "has an `onset` but no `times`, and the model's count from the flash. Send `times`.",
-        )
 
 
 def from_series_set(series: SeriesSet) -> list[Series]:
@@ -138,6 +126,18 @@ def from_series_set(series: SeriesSet) -> list[Series]:
         )
 
     return [one(row) for row in range(len(series))]
+
+
+def _check_clock(length: int, times: Times | None) -> None:
+    """The detail of a refusal, here and below, goes on from the series' name."""
+    if times is None:
+        raise Refusal("times_missing", "has no `times`, though others have. Give them for all.")
+    if len(times) != length:
+        raise Refusal(
+            "length_mismatch",
+            f"has {length} samples, but there are {len(times)} times. "
+            "Send `times`, with one time for each sample.",
+        )
 
 
 def _checked_length(one: SeriesInput, width: int) -> int:

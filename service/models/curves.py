@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 from pydantic import ConfigDict
 
-from service.datasets.series import SeriesBatch, check_clock, to_series_set
+from service.datasets.series import SeriesBatch, to_series_set
 from service.errors import Refusal
 from service.models.screener import Screener
 from service.schema import Text
+from service.series.padding import pad_clocks
 from service.series.series_set import SeriesSet, Signal
 
 
 class Curves(SeriesBatch):
-    """A series with no times, here or of its own, is taken at the model's times."""
+    """A series with no times, here or of its own, is taken at the model's times, or with an
+    `onset` on the clock that its cohort shared."""
 
     model_config = ConfigDict(
         json_schema_extra={
@@ -31,7 +32,7 @@ class Curves(SeriesBatch):
 def curves_for(screener: Screener, requests: Sequence[Curves]) -> SeriesSet:
     for request in requests:
         screener.check_setup(request.signal, request.protocol)
-    return screener.own_variables(to_series_set(requests, screener.preparation.times))
+    return screener.own_variables(to_series_set(requests, screener.times_for))
 
 
 def series_for(
@@ -39,12 +40,13 @@ def series_for(
 ) -> SeriesSet:
     """The same for series from a file or a dataset."""
     screener.check_setup(signal, protocol)
-    series, times = screener.own_variables(series), screener.preparation.times
+    series = screener.own_variables(series)
     if series.times is not None:
         return series
-    for row in np.flatnonzero((series.lengths != len(times)) | (series.onsets != 0))[:1].tolist():
+    lengths, clocks = series.lengths.tolist(), []
+    for row, (length, onset) in enumerate(zip(lengths, series.onsets.tolist(), strict=True)):
         try:
-            check_clock(series.lengths[row], times, series.onsets[row], is_models=True)
+            clocks.append(screener.times_for(length, onset))
         except Refusal as refusal:
             raise Refusal(refusal.code, f"The {series.name_of(row)} {refusal.detail}") from None
-    return replace(series, times=times[None])
+    return replace(series, times=pad_clocks(clocks, lengths))

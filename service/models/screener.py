@@ -24,6 +24,8 @@ class Screener:
     baseline_label: str | None
     parameter_quantiles: tuple[Floats, ...]
     """For each light-reflex parameter, evenly spaced quantiles of the cohort's values."""
+    cohort_times: Floats | None = None
+    """The clock that all the cohort was sent on, where there is one and it is not the model's."""
 
     @classmethod
     def from_tree(cls, tree: object) -> "Screener":
@@ -48,18 +50,38 @@ class Screener:
                     f"Use a model fitted on the same {field}.",
                 )
 
-    def own_variables(self, series: SeriesSet) -> SeriesSet:
-        """The model's variables: by name, or by place where there is one or they have no names."""
-        width = len(series.variables)
-        if width > 1 and list(series.variables) != default_variables(width):
-            return series.with_variables(self.variables)
-        if width != len(self.variables):
+    def times_for(self, length: int, onset: float) -> Floats:
+        """The times of a series that was sent without. A refusal goes on from the series' name."""
+        times = self.preparation.times
+        if length == len(times) and not onset:
+            return times
+        if self.cohort_times is not None and length == len(self.cohort_times):
+            return self.cohort_times
+        if length != len(times):
             raise Refusal(
-                "variable_mismatch",
-                f"The series have {width} variable(s), but the model has {list(self.variables)}. "
-                "Send exactly those, or name the columns in `variables`.",
+                "length_mismatch",
+                f"has {length} samples, but the model has {len(times)} times. "
+                "Send `times`, with one time for each sample.",
             )
-        return series
+        raise Refusal(
+            "times_missing",
+            "has an `onset` but no `times`, and the model's count from the flash. Send `times`.",
+        )
+
+    def own_variables(self, series: SeriesSet) -> SeriesSet:
+        """The model's variables: by name, or by place where there is one or a side has no names."""
+        sent, own = list(series.variables), list(self.variables)
+        unnamed = default_variables(len(own))
+        if own != unnamed and set(own) <= set(sent):
+            return series.with_variables(own)
+        if len(sent) == len(own) and (len(own) == 1 or unnamed in (sent, own)):
+            return series.with_variables(own) if set(own) == set(sent) else series
+        raise Refusal(
+            "variable_mismatch",
+            f"The series have the variables {sent}, but the model has {own}. Send exactly those, "
+            "or name the columns in `variables`. For a file, set `value_columns`, and "
+            "`layout=long` if its columns belong to one recording.",
+        )
 
     def measure(self, series: SeriesSet) -> Measured:
         return Measured.of(self.preparation.apply(series))

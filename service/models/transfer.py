@@ -98,6 +98,8 @@ def _screener(file: ModelFile) -> Screener:
 def _try_out(screener: Screener) -> None:
     """Take a curve through every part, which fails where the parts do not belong together."""
     model, times = screener.model, screener.preparation.times
+    if screener.cohort_times is not None and screener.cohort_times.ndim != 1:
+        raise ValueError("its cohort's times are not a list of numbers")
     mean = model.means.reshape(len(screener.variables), len(times)).T
     prepared = screener.preparation.apply(SeriesSet.of(mean[None], times))
     screener.percentiles(prepared.parameters)

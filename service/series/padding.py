@@ -16,6 +16,12 @@ def pad(rows: Sequence[Any], lengths: Sequence[int], *width: int) -> NDArray[np.
     return padded
 
 
+def pad_clocks(clocks: Sequence[Any], lengths: Sequence[int]) -> NDArray[np.float64]:
+    """One row, where all are the very same clock."""
+    count = 1 if all(clock is clocks[0] for clock in clocks) else len(clocks)
+    return pad(clocks[:count], lengths[:count])
+
+
 def pad_flags(rows: Sequence[Any | None], lengths: Sequence[int]) -> NDArray[np.bool_] | None:
     """A row without flags is all valid; where no row has any, there is no array."""
     if all(row is None for row in rows):

@@ -240,3 +240,56 @@ def test_drift_flags_the_station_whose_gain_has_shifted(server, rng):
         labels = f'model="{name}",station="{station}"'
         assert f"factorscreen_drift{{{labels}}} {float(gain != 1)}" in metrics
         assert f'factorscreen_screenings_total{{decision="member",{labels}}}' in metrics
+
+
+@pytest.mark.parametrize("onsets", [(0.7,), (0.6, 0.8)])
+def test_a_curve_is_screened_in_the_form_of_its_cohort(client, rng, onsets):
+    recorded, times = simulate(rng, 40), (np.arange(140) / 50).tolist()
+    series = []
+    for row in range(40):
+        onset, values = onsets[row % len(onsets)], recorded.values[row, :, 0]
+        moved = np.interp(np.array(times) - onset, recorded.times_of(row), values)
+        series.append({"onset": onset, "values": moved.tolist()})
+    name = fit(client, create_dataset(client, series, times=times))["name"]
+    copy, file = unique("copy"), ok(client.get(f"/v1/models/{name}/versions/1/export"))
+    ok(client.post(f"/v1/models/{copy}/versions", json=file), 201)
+
+    expected = [result["chi2_u"] for result in screen(client, name, series, times=times)]
+    for model in (name, copy):
+        results = screen(client, model, series)
+        assert [result["chi2_u"] for result in results] == pytest.approx(expected)
+    assert ok(client.get(f"/v1/screenings/{results[0]['id']}"))["series"]["times"] == times
+
+    npy = io.BytesIO()
+    np.save(npy, [series[0]["values"]])
+    form = {"files": {"file": npy.getvalue()}, "data": {"onset": onsets[0]}}
+    (result,) = ok(client.post(f"/v1/models/{name}/screenings/upload", **form))["results"]
+    assert result["chi2_u"] == pytest.approx(expected[0])
+
+
+@pytest.mark.parametrize("chosen", [["v2"], ["v2", "v1"], None])
+def test_a_model_of_unnamed_variables_finds_them_in_its_cohorts_curves(client, rng, chosen):
+    series = [{"matrix": m} for m in (rng.normal(size=(40, 6, 2)) + np.array([0, 50])).tolist()]
+    name = fit(client, create_dataset(client, series, "generic"), variables=chosen)["name"]
+    names = {} if chosen else {"variables": ["left", "right"]}
+    decisions = [result["decision"] for result in screen(client, name, series, **names)]
+    assert decisions.count("member") > 30
+
+
+def test_a_column_too_many_is_not_dropped(client, rng):
+    series = [{"matrix": matrix} for matrix in rng.normal(size=(40, 6, 2)).tolist()]
+    path = f"/v1/models/{fit(client, create_dataset(client, series, 'generic'))['name']}/screenings"
+    wider = {"series": [{"matrix": [[0, 0, 0]] * 6}]}
+    assert refused(client.post(path, json=wider))["code"] == "variable_mismatch"
+
+
+def test_a_small_request_is_not_padded_into_a_huge_one(client, model):
+    lengths, path = [1] * 3000 + [10_000], f"/v1/models/{model}/screenings"
+    series = [{"values": [5] * n, "times": list(range(n))} for n in lengths]
+    rows = (f"s{place},{time},5" for place, n in enumerate(lengths) for time in range(n))
+    table = "\n".join(["series,time,diameter", *rows])
+    for answer in (
+        client.post(path, json={"series": series}),
+        client.post(f"{path}/upload", files={"file": table.encode()}),
+    ):
+        assert "number 3001 has 10,000 samples" in refused(answer)["detail"]

@@ -29,7 +29,7 @@ def two_variable_series(draw):
 
 @given(st.lists(two_variable_series(), min_size=1, max_size=4))
 def test_a_series_is_the_same_after_its_way_through_a_row(sent):
-    series = to_series_set([SeriesBatch(series=sent)], USUAL_TIMES)
+    series = to_series_set([SeriesBatch(series=sent)], lambda *_: USUAL_TIMES)
     columns = pack(series, USUAL_TIMES)
     names = screenings.columns.keys()[-len(columns) :]
     rows = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]

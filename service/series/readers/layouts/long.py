@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from service.errors import Refusal
-from service.series.limits import MAX_TEXT, check_size
+from service.series.limits import MAX_TEXT, check_ragged_size, check_size
 from service.series.readers.cells.heads import bare
 from service.series.readers.cells.table import Table
 from service.series.readers.cells.times import holds_dates
@@ -31,7 +31,7 @@ def read_long(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
     if plan.shape == "columns":
         check_size(len(lengths) * len(plan.values), int(lengths.max()), 1)
     else:
-        check_size(len(lengths), int(lengths.max()), len(plan.values))
+        check_ragged_size(lengths.tolist(), len(plan.values))
     clock = roles.read_times(table, plan, layout)
     order = order_rows(table, plan, groups, clock)
 
