@@ -2,10 +2,11 @@
 
 from typing import Annotated
 
-from fastapi import UploadFile
+from fastapi import Depends, Request, UploadFile
 from pydantic import WithJsonSchema
 
 from service.datasets.uploads import FileOptions, Upload
+from service.errors import Refusal
 from service.schema import Text
 
 
@@ -20,3 +21,12 @@ class FileForm(FileOptions):
 class DatasetForm(FileForm):
     name: Text | None = None
     """The file's name by default."""
+
+
+async def _check_one_file(request: Request) -> None:
+    """FastAPI would take the last, and drop the others in silence."""
+    if len((await request.form()).getlist("file")) > 1:
+        raise Refusal("too_many_files", "The form holds several files. Send one a request.")
+
+
+ONE_FILE = [Depends(_check_one_file)]

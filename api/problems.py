@@ -22,7 +22,9 @@ _REMEDIES = {
     "finite_number": "NaN and infinity are not numbers here; send null for a missing sample",
     "extra_forbidden": "check the spelling against /docs",
     "float_type": "send it as a JSON number, without quotes",
+    "json_invalid": "this route takes JSON; files go to the routes that end in /upload",
 }
+_NO_FILE = "file: Send the file itself in a multipart form, as `curl -F file=@PATH` does."
 
 
 class Problem(Result):
@@ -60,6 +62,8 @@ def invalid(errors: Sequence[Mapping[str, Any]]) -> Refusal:
     """The refusal of a request that does not fit its schema."""
 
     def sentence(error: Mapping[str, Any]) -> str:
+        if error["loc"] == ("body", "file"):
+            return _NO_FILE
         steps = (f"[{step}]" if isinstance(step, int) else f".{step[:60]}" for step in error["loc"])
         remedy = f" ({_REMEDIES[error['type']]})" if error["type"] in _REMEDIES else ""
         return f"{''.join(steps).removeprefix('.') or 'The body'}: {error['msg']}{remedy}."

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from fastapi import Form
 
-from api.forms import DatasetForm
+from api.forms import ONE_FILE, DatasetForm
 from api.routing import ANALYSTS, Id, Paged, Uses, router_for
 from service.datasets.datasets import Dataset, DatasetRequest
 from service.datasets.series import Series
@@ -16,7 +16,7 @@ def create_dataset(service: Uses, request: DatasetRequest) -> Dataset:
     return service.datasets.create(request)
 
 
-@router.post("/datasets/upload", status_code=201)
+@router.post("/datasets/upload", status_code=201, dependencies=ONE_FILE)
 def upload_dataset(
     service: Uses, form: Annotated[DatasetForm, Form(media_type="multipart/form-data")]
 ) -> Dataset:

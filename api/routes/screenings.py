@@ -8,7 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
-from api.forms import FileForm
+from api.forms import ONE_FILE, FileForm
 from api.routing import EVERYONE, CalledBy, Id, Uses, parse, router_for
 from service.datasets.summary import Contents
 from service.errors import Refusal
@@ -101,7 +101,7 @@ async def _read_body(receive: Receive) -> bytes:
     raise ClientDisconnect
 
 
-@router.post("/models/{name}/screenings/upload", response_model=FileAnswer)
+@router.post("/models/{name}/screenings/upload", response_model=FileAnswer, dependencies=ONE_FILE)
 def screen_file(
     service: Uses,
     caller: CalledBy,

@@ -293,3 +293,11 @@ def test_a_small_request_is_not_padded_into_a_huge_one(client, model):
         client.post(f"{path}/upload", files={"file": table.encode()}),
     ):
         assert "number 3001 has 10,000 samples" in refused(answer)["detail"]
+
+
+def test_an_upload_takes_exactly_one_file(client, model):
+    file = ("file", ("a.csv", b"time,diameter\n0,5\n1,6"))
+    for path in (f"/v1/models/{model}/screenings/upload", "/v1/datasets/upload"):
+        assert refused(client.post(path, files=[file, file]))["code"] == "too_many_files"
+        for form in ({"content": file[1][1]}, {"files": {"file": (None, "a.csv")}}):
+            assert "file=@" in refused(client.post(path, **form))["detail"]
