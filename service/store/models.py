@@ -71,5 +71,7 @@ def baseline(connection: Connection, id: str) -> Sequence[RowMapping]:
 def retire_baseline(connection: Connection, model: str, subject: str, **equal: str) -> bool:
     """Its rows stay, since records point to them."""
     take_turn(connection, f"model {model}")
-    statement = update(baseline_curves).filter_by(model=model, subject=subject, in_use=True, **equal)
+    statement = update(baseline_curves).filter_by(
+        model=model, subject=subject, in_use=True, **equal
+    )
     return connection.execute(statement.values(in_use=False)).rowcount > 0
