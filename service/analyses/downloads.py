@@ -59,8 +59,10 @@ def to_csv(
 def _fields(model: type[BaseModel], tree: Mapping[str, Any]) -> Iterator[tuple[str, _Field]]:
     for name, info in model.model_fields.items():
         value = tree.get(name)
+        extra: Any = info.json_schema_extra or {}
+        if isinstance(value, list) and "x-axes" in extra:
+            value = np.array([text or "" for text in value])
         if isinstance(value, np.ndarray):
-            extra: Any = info.json_schema_extra or {}
             yield name, _Field(extra.get("x-axes", ["index"] * value.ndim), value)
         elif isinstance(value, dict):
             for inner in (info.annotation, *get_args(info.annotation)):
@@ -84,24 +86,45 @@ def _long_form(
     field: _Field, result: Mapping[str, Any], heads: list[str]
 ) -> Iterator[pl.DataFrame]:
     shape, flat = field.array.shape, field.array.reshape(-1)
-    labels = [_labels(axis, size, result) for axis, size in zip(field.axes, shape, strict=True)]
+    labels = [
+        _inert(_labels(axis, size, result)) for axis, size in zip(field.axes, shape, strict=True)
+    ]
     for start in range(0, max(flat.size, 1), ROWS_PER_PIECE):
         values = pl.Series(flat[start : start + ROWS_PER_PIECE], nan_to_null=True)
         places = np.unravel_index(np.arange(start, start + len(values)), shape)
         columns = {
             head: own.gather(at) for head, own, at in zip(heads, labels, places, strict=False)
         }
-        yield pl.DataFrame(columns | {"value": values})
+        yield pl.DataFrame(columns | {"value": _inert(values)})
 
 
 def _labels(axis: str, size: int, result: Mapping[str, Any]) -> pl.Series:
-    labels: Any = result.get(f"{axis.removesuffix('s')}s")
-    is_list = isinstance(labels, list | np.ndarray) and len(labels) == size > 0
-    if not is_list or not np.isscalar(labels[0]):
-        return pl.Series(np.arange(1, size + 1))
-    column = pl.Series(labels)
-    # A leading apostrophe keeps a spreadsheet from running a name as a formula.
-    return column.str.replace(_FORMULA, "'$1") if column.dtype == pl.String else column
+    if axis == "observation":
+        return _observation_labels(result)
+    parts = [result, *(part for part in result.values() if isinstance(part, Mapping))]
+    for part in parts:
+        labels: Any = part.get(f"{axis.removesuffix('s')}s")
+        is_list = isinstance(labels, list | np.ndarray) and len(labels) == size > 0
+        if is_list and np.isscalar(labels[0]):
+            return pl.Series(labels)
+    return pl.Series(np.arange(1, size + 1))
+
+
+def _observation_labels(result: Mapping[str, Any]) -> pl.Series:
+    """Its series where each gives one, its time in a single series, or else `series/time`."""
+    names = pl.Series(result["series"]).gather(result["observation_series"] - 1)
+    if len(names) == len(result["series"]):
+        return names
+    times = pl.Series(result["observation_times"])
+    return times if len(result["series"]) == 1 else names + "/" + times.cast(pl.String)
+
+
+def _inert(column: pl.Series) -> pl.Series:
+    """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
+    if column.dtype != pl.String:
+        return column
+    is_number = column.cast(pl.Float64, strict=False).is_finite().fill_null(False)
+    return column.zip_with(is_number, column.str.replace(_FORMULA, "'$1"))
 
 
 def _write(pieces: Iterator[pl.DataFrame]) -> Iterator[bytes]:

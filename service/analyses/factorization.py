@@ -5,7 +5,7 @@ from typing import Annotated, get_args
 import numpy as np
 from pydantic import Field
 
-from service.analyses import shapes
+from service.analyses import shapes, sizes
 from service.analyses.even_times import EvenTimesOptions, check_even_times
 from service.analyses.kind import Findings, Kind
 from service.methods.arrays import Floats, Progress
@@ -83,7 +83,7 @@ def check(options: FactorizationOptions, series: SeriesSet) -> tuple[Floats, lis
     check_not_zero(data)
     width = _given_tau(options, len(times)) or len(times)
     remedy = "Choose fewer `series` or a shorter `time_range`, or give `structure`, `rank`, `tau`."
-    shapes.check_cells(min(len(data), width) ** 2, "The Gram matrix", remedy, MAX_GRAM_CELLS)
+    sizes.check_cells(min(len(data), width) ** 2, "The Gram matrix", remedy, MAX_GRAM_CELLS)
     return data, names, [] if options.structure == "none" else check_even_times(options, times)
 
 

@@ -21,9 +21,9 @@ class Selection(Options):
     variables: Annotated[list[Text], Field(min_length=1)] | None = None
     """The variables to use, by name, in this order."""
     series: Annotated[list[Text], Field(min_length=1)] | None = None
-    """The series to use, by id, in this order."""
+    """The series to use, in this order: by id, or without one by place ("1")."""
     time_range: Annotated[list[float], Field(min_length=2, max_length=2)] | None = None
-    """The first and last time to use, both included."""
+    """The first and last time to use, both included; from the onset, where onsets differ."""
 
 
 class DatasetSelection(Selection):

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from service.analyses.kind import DatasetSelection, Kind
 from service.analyses.observations import ObservationFindings, Observations
-from service.analyses.shapes import affordable_components, check_cells, fewer_components_warnings
+from service.analyses.sizes import affordable_components, check_cells, fewer_components_warnings
 from service.methods.arrays import Progress
 from service.methods.pca import check_rank, principal_components
 from service.schema import Matrix, Vector, axes

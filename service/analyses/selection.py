@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from service.analyses.kind import Selection
+from service.analyses.shapes import TIME_TOLERANCE, aligned_clock, series_names
 from service.errors import Refusal
+from service.methods.arrays import Floats, Ints
 from service.series.padding import pad
 from service.series.series_set import SeriesSet
 
@@ -17,7 +19,9 @@ def select(series: SeriesSet, selection: Selection) -> SeriesSet:
         if len(set(names)) < len(names):
             raise Refusal("repeated_name", f"`{field}` repeats a name. Give each once.")
     if selection.series:
-        series = series.take(_rows_named(series, selection.series))
+        # A series without an id is named by its place in the dataset, and keeps that name.
+        rows = _rows_named(series, selection.series)
+        series = replace(series, ids=series_names(series)).take(rows)
     if selection.variables:
         series = series.with_variables(selection.variables)
     if series.valid is not None:
@@ -30,6 +34,8 @@ def _rows_named(series: SeriesSet, names: list[str]) -> list[int]:
     rows = defaultdict(list)
     for row, id in enumerate(series.ids):
         rows[id].append(row)
+    for row in rows.pop(None, []):
+        rows.setdefault(str(row + 1), [row])
     for name in names:
         if name not in rows:
             raise Refusal(
@@ -41,7 +47,11 @@ def _rows_named(series: SeriesSet, names: list[str]) -> list[int]:
 
 def _between(series: SeriesSet, first: float, last: float) -> SeriesSet:
     clocks = [series.times_of(row) for row in range(len(series))]
-    kept = [np.flatnonzero((clock >= first) & (clock <= last)) for clock in clocks]
+    aligned = np.broadcast_to(aligned_clock(series), series.values.shape[:2])
+    kept = [
+        _places_between(own[:length], first, last)
+        for own, length in zip(aligned, series.lengths, strict=True)
+    ]
     lengths = [len(samples) for samples in kept]
     if 0 in lengths:
         raise Refusal(
@@ -57,3 +67,8 @@ def _between(series: SeriesSet, first: float, last: float) -> SeriesSet:
         times=times[:1] if (times == times[0]).all() else times,
         lengths=np.array(lengths, np.int64),
     )
+
+
+def _places_between(times: Floats, first: float, last: float) -> Ints:
+    slack = TIME_TOLERANCE * abs(times[-1] - times[0]) / len(times) if len(times) else 0
+    return np.flatnonzero((times >= first - slack) & (times <= last + slack))

@@ -6,17 +6,11 @@ from service.errors import Refusal
 from service.methods.arrays import Floats
 from service.series.series_set import SeriesSet
 
-MAX_RESULT_CELLS = 100_000_000
-DEFAULT_RESULT_CELLS = 3_000_000
-"""What a table may hold where the request leaves its size open."""
 SAME_TIMES = "Choose `series` or a `time_range` on which they agree, or resample them first."
 NO_GAPS = "Fill the gap, or leave it out with `series`, `variables` or `time_range`."
 
-# Calendar months and a device's jitter stay within this share of the usual step; a lost row
-# does not.
-_STEP_TOLERANCE = 0.25
 # Times that differ by this share of a step are one time, written in two ways.
-_TIME_TOLERANCE = 1e-6
+TIME_TOLERANCE = 1e-6
 
 
 def series_names(series: SeriesSet) -> list[str]:
@@ -38,14 +32,18 @@ def common_length(series: SeriesSet, remedy: str = SAME_TIMES) -> int:
     return int(lengths[0])
 
 
+def aligned_clock(series: SeriesSet) -> Floats:
+    """The series' clock, counted from the onset where their onsets differ."""
+    return series.clock - series.onsets[:, None] if np.ptp(series.onsets) else series.clock
+
+
 def common_times(series: SeriesSet, remedy: str = SAME_TIMES) -> Floats:
-    """The times that all series share, counted from the onset where their onsets differ."""
-    clock = series.clock[:, : common_length(series, remedy)]
-    if np.ptp(series.onsets):
-        clock = clock - series.onsets[:, None]
+    """The times that all series share, on the `aligned_clock`."""
+    length = common_length(series, remedy)
+    clock = aligned_clock(series)[:, :length]
     if len(clock) > 1:
         step = np.ptp(clock[0]) / clock.shape[1]
-        apart = np.abs(clock - clock[0]) > _TIME_TOLERANCE * step
+        apart = np.abs(clock - clock[0]) > TIME_TOLERANCE * step
         if apart.any():
             row, sample = map(int, np.unravel_index(apart.argmax(), apart.shape))
             raise Refusal(
@@ -57,16 +55,9 @@ def common_times(series: SeriesSet, remedy: str = SAME_TIMES) -> Floats:
     return clock[0].copy()
 
 
-def values_with_gaps(series: SeriesSet) -> Floats:
-    """Series × time × variable, with NaN also where a sample is flagged invalid. Read only."""
-    if series.valid is None:
-        return series.values
-    return np.where(series.valid[:, :, None], series.values, np.nan)
-
-
 def complete_values(series: SeriesSet, remedy: str = NO_GAPS) -> Floats:
-    """`values_with_gaps`, refused if a series has a gap. Short series keep their NaN padding."""
-    values = values_with_gaps(series)
+    """Series × time × variable, without a gap. Short series keep their NaN padding. Read only."""
+    values = series.values
     gaps = np.isnan(values)
     if series.lengths.min(initial=values.shape[1]) < values.shape[1]:
         gaps &= (np.arange(values.shape[1]) < series.lengths[:, None])[:, :, None]
@@ -97,61 +88,3 @@ def channels(series: SeriesSet, cube: Floats) -> tuple[Floats, list[str]]:
     if width > 1:
         names = [f"{name}/{variable}" for name in names for variable in series.variables]
     return cube.transpose(1, 0, 2).reshape(length, count * width), names
-
-
-def check_time_order(times: Floats, name: str = "the series") -> None:
-    if (back := np.flatnonzero(~(np.diff(times) > 0))).size:
-        sample = int(back[0]) + 1
-        raise Refusal(
-            "times_not_increasing",
-            f"The times of {name} must increase, but sample {sample + 1} is at "
-            f"{times[sample]:.12g}, after one at {times[sample - 1]:.12g}. Sort the rows by "
-            "time and keep one for each time.",
-        )
-
-
-def step_warnings(times: Floats) -> list[str]:
-    """For a method that counts in samples: refuses disordered times, and warns of uneven ones."""
-    check_time_order(times)
-    steps = np.diff(times)
-    if not steps.size:
-        return []
-    usual = np.median(steps)
-    worst = int(np.abs(steps - usual).argmax())
-    if abs(steps[worst] - usual) <= _STEP_TOLERANCE * usual:
-        return []
-    return [
-        f"The samples are treated as evenly spaced, but the step after time {times[worst]:.12g} "
-        f"is {steps[worst]:.6g} where the usual one is {usual:.6g}."
-    ]
-
-
-def check_cells(cells: int, what: str, remedy: str, limit: int = MAX_RESULT_CELLS) -> None:
-    """Refuse a result or a work space that is too large, before it is allocated."""
-    if cells > limit:
-        raise Refusal(
-            "analysis_too_large",
-            f"{what} would hold {cells:,} numbers and the limit is {limit:,}. {remedy}",
-        )
-
-
-def check_difference(order: int, length: int, least: int) -> None:
-    """Refuse series that have fewer than `least` samples once they are differenced."""
-    if length - order < least:
-        after = f" and {max(length - order, 0)} after `difference`" if order else ""
-        raise Refusal(
-            "too_short",
-            f"The analysis needs at least {least} times, and the series have {length}{after}. "
-            "Send longer series, widen `time_range` or lower `difference`.",
-        )
-
-
-def affordable_components(cells_each: int) -> int:
-    """How many components a result gives unasked: enough for a plot, and more where cheap."""
-    return max(DEFAULT_RESULT_CELLS // cells_each, 3)
-
-
-def fewer_components_warnings(wanted: int | None, given: int, rank: int) -> list[str]:
-    if wanted or given == rank:
-        return []
-    return [f"To keep the result small it has {given} of {rank} components; set `components`."]

@@ -40,6 +40,9 @@ def test_every_kind_runs_with_its_defaults_and_is_listed_downloaded_and_deleted(
             client.get(f"{path}/csv", params={"field": name}).content, infer_schema_length=None
         )
         assert table.width == array.ndim + 1
+        if array.dtype.kind == "U":
+            assert table["value"].to_list() == array.tolist() == [text or "" for text in shown]
+            continue
         for values in (np.array(shown, float), table["value"].cast(float).to_numpy()):
             assert np.array_equal(values.ravel(), array.ravel(), equal_nan=True), name
     assert (

@@ -1,5 +1,7 @@
 """From a dataset or a correlation matrix to rotated factors with their diagnostics."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from service.analyses.factor.schema import (
@@ -11,10 +13,10 @@ from service.analyses.factor.schema import (
     SamplingAdequacy,
 )
 from service.analyses.observations import Observations
-from service.analyses.shapes import check_cells
+from service.analyses.sizes import check_cells
 from service.errors import Refusal
 from service.methods.arrays import Floats, Progress
-from service.methods.extraction import Factors, check_factors, extract, most_factors
+from service.methods.extraction import Extraction, Factors, check_factors, extract, most_factors
 from service.methods.factor import diagnostics
 from service.methods.factor.correlation import correlation_of, given_correlation, standard_scores
 from service.methods.factor.parallel import parallel_analysis
@@ -62,12 +64,13 @@ def run(options: FactorOptions, series: SeriesSet, progress: Progress) -> Factor
     width = len(correlation)
     inverse = diagnostics.invert(correlation) if count > width else None
 
-    factors, parallel = options.factors, None
-    if factors is None:
+    parallel = None
+    if options.factors:
+        found = extract(correlation, options.factors, options.extraction)
+    else:
         reduced = inverse is not None and options.extraction != "principal_components"
         parallel = _parallel(correlation, count, reduced, progress)
-        factors = min(parallel.factors, most_factors(width, options.extraction), MAX_FACTORS)
-    found = extract(correlation, factors, options.extraction)
+        found = _extract_up_to(correlation, parallel.factors, options.extraction)
     rotated = rotate(found.loadings, options.rotation)
     weights, method = score_weights(found.loadings, rotated, inverse)
 
@@ -81,7 +84,7 @@ def run(options: FactorOptions, series: SeriesSet, progress: Progress) -> Factor
     findings = FactorFindings(
         **described,
         observations=count,
-        factors=factors,
+        factors=found.loadings.shape[1],
         loadings=rotated.loadings,
         structure=rotated.structure,
         factor_correlations=rotated.factor_correlations,
@@ -138,6 +141,15 @@ def _parallel(
         eigenvalues=found.eigenvalues,
         thresholds=found.thresholds,
     )
+
+
+def _extract_up_to(correlation: Floats, wanted: int, extraction: Extraction) -> Factors:
+    """A count that the user did not choose gives way to the highest that can be extracted."""
+    most = min(wanted, most_factors(len(correlation), extraction), MAX_FACTORS)
+    for factors in range(most, 1, -1):
+        with suppress(Refusal):
+            return extract(correlation, factors, extraction)
+    return extract(correlation, 1, extraction)
 
 
 def _test(test: diagnostics.ChiSquare | None) -> ChiSquareTest | None:

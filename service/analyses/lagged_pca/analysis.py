@@ -9,7 +9,7 @@ from service.analyses.lagged_pca.schema import (
     LaggedPcaOptions,
     LagScan,
 )
-from service.analyses.shapes import affordable_components, fewer_components_warnings
+from service.analyses.sizes import affordable_components, fewer_components_warnings
 from service.methods.arrays import Floats, Progress
 from service.methods.lagged_pca import clustering
 from service.methods.lagged_pca.components import lagged_components

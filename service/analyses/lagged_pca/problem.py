@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from service.analyses import shapes
+from service.analyses import shapes, sizes
+from service.analyses.even_times import check_even_times
+from service.analyses.lagged_pca.resampling import resampled
 from service.analyses.lagged_pca.schema import LaggedPcaOptions
 from service.errors import Refusal
 from service.methods.arrays import Floats, Ints
 from service.methods.centring import EPSILON, refuse_constants
-from service.methods.lagged_pca.components import Design
-from service.methods.lagged_pca.moments import Centring
+from service.methods.lagged_pca.components import CONSTANT_REMEDIES, Design
+from service.methods.lagged_pca.moments import Centring, Variation
 from service.methods.pca import check_rank
 from service.series.limits import MAX_VARIABLES
 from service.series.series_set import SeriesSet
@@ -36,13 +38,13 @@ class Problem:
 
 def check(options: LaggedPcaOptions, series: SeriesSet) -> Problem:
     if options.resample:
-        cube, warnings = _resampled(series, options.resample), []
+        cube, warnings = resampled(series, options.resample), []
         times = np.arange(1.0, options.resample + 1)
     else:
         times = shapes.common_times(series, RESAMPLE)
-        cube, warnings = shapes.complete_cube(series), shapes.step_warnings(times)
+        cube, warnings = shapes.complete_cube(series), check_even_times(options, times)
     order = options.difference
-    shapes.check_difference(order, len(times), 2)
+    sizes.check_difference(order, len(times), 2)
 
     variables, names = list(series.variables), shapes.series_names(series)
     labels = list(series.labels)
@@ -57,35 +59,18 @@ def check(options: LaggedPcaOptions, series: SeriesSet) -> Problem:
         rounding = 2**order * EPSILON * np.abs(cube).max(axis=(0, 1))
         cube = np.diff(cube, order, axis=1)
     _check_sizes(options, *cube.shape)
-    _refuse_constants(cube, variables)
+    _refuse_constants(cube, variables, options.variation)
     design = _design(options, cube, _classes(options, names, labels))
     return Problem(cube, rounding, design, times[order:], variables, names, labels, warnings)
 
 
-def _resampled(series: SeriesSet, length: int) -> Floats:
-    values = shapes.complete_values(series)
-    count, _, width = values.shape
-    shapes.check_cells(count * length * width, "The resampled series", "Lower `resample`.")
-    cube = np.empty((count, length, width))
-    for row in range(count):
-        times, name = series.times_of(row), series.name_of(row)
-        if len(times) < 2:
-            raise Refusal(
-                "too_short", f"Resampling needs two samples, and {name} has fewer. Leave it out."
-            )
-        shapes.check_time_order(times, name)
-        places = np.interp(np.linspace(times[0], times[-1], length), times, np.arange(len(times)))
-        before = np.minimum(places.astype(np.int64), len(times) - 2)
-        start = values[row, before]
-        cube[row] = start + (places - before)[:, None] * (values[row, before + 1] - start)
-    return cube
-
-
-def _refuse_constants(cube: Floats, variables: list[str]) -> None:
+def _refuse_constants(cube: Floats, variables: list[str], variation: Variation) -> None:
+    within = variation == "within"
+    firsts = cube[:, :1] if within else cube[:1, :1]
     # Nearly always the first series shows that every variable varies, and the rest go unread.
     constant = (cube[0] == cube[0, 0]).all(axis=0)
-    constant[constant] = (cube[:, :, constant] == cube[0, 0, constant]).all(axis=(0, 1))
-    refuse_constants(constant, variables, "Leave it out.")
+    constant[constant] = (cube[:, :, constant] == firsts[:, :, constant]).all(axis=(0, 1))
+    refuse_constants(constant, variables, CONSTANT_REMEDIES["within" if within else "total"])
 
 
 def _check_sizes(options: LaggedPcaOptions, count: int, length: int, width: int) -> None:
@@ -97,7 +82,7 @@ def _check_sizes(options: LaggedPcaOptions, count: int, length: int, width: int)
                 f"Use at most {length - 1}.",
             )
     remedy = "Use fewer `series`, or the direction `rows`."
-    shapes.check_cells(width**2, "The lagged correlation matrix", remedy, MAX_VARIABLES**2)
+    sizes.check_cells(width**2, "The lagged correlation matrix", remedy, MAX_VARIABLES**2)
     check_rank(options.components, min(width, count * length - 1))
     clustered = options.cluster_components or 1
     if clustered > (most := options.components or width):
@@ -106,9 +91,9 @@ def _check_sizes(options: LaggedPcaOptions, count: int, length: int, width: int)
             f"`cluster_components` is {clustered}, of {most} components. Use at most {most}.",
         )
     cells = count * length * (options.components or clustered)
-    shapes.check_cells(cells, "The scores", "Ask for fewer `components`.")
+    sizes.check_cells(cells, "The scores", "Ask for fewer `components`.")
     if options.cluster_by == "moments":
-        shapes.check_cells(2 * count * clustered**2, "The moments", "Lower `cluster_components`.")
+        sizes.check_cells(2 * count * clustered**2, "The moments", "Lower `cluster_components`.")
     if (options.clusters or 1) > count:
         raise Refusal(
             "too_many_clusters",
@@ -153,7 +138,7 @@ def _design(options: LaggedPcaOptions, cube: Floats, classes: Ints | None) -> De
             f"A scan of {max_lag} lags of these data would take too long. "
             f"Use a `max_lag` of at most {MAX_SCAN_WORK // work}.",
         )
-    shapes.check_cells(max_lag * 2 * width * (width + count), "The scan", "Lower `max_lag`.")
+    sizes.check_cells(max_lag * 2 * width * (width + count), "The scan", "Lower `max_lag`.")
     return Design(
         lag=options.lag,
         centring=Centring(options.variation, options.lag_adjusted, classes),

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from service.analyses.kind import DatasetSelection, Findings
+from service.analyses.even_times import EvenTimesOptions
+from service.analyses.kind import Findings
 from service.methods.lagged_pca.moments import Variation
 from service.schema import Cube, IntVector, Matrix, Result, Text, Vector, axes
 from service.series.limits import MAX_LENGTH, MAX_MAGNITUDE, MAX_VARIABLES
@@ -13,7 +14,7 @@ Weights = list[Annotated[float, Field(ge=0, le=MAX_MAGNITUDE)]]
 Components = Annotated[int, Field(ge=1, le=MAX_VARIABLES)]
 
 
-class LaggedPcaOptions(DatasetSelection):
+class LaggedPcaOptions(EvenTimesOptions):
     lag: Annotated[int, Field(ge=0, le=MAX_LENGTH)] = 1
     """In samples. At 0 this is ordinary PCA of the correlation matrix."""
     variation: Variation = "total"

@@ -13,7 +13,7 @@ from service.analyses.orbit.schema import (
     OrbitOptions,
     OrbitRelation,
 )
-from service.analyses.shapes import DEFAULT_RESULT_CELLS
+from service.analyses.sizes import DEFAULT_RESULT_CELLS
 from service.methods.arrays import Floats, Progress
 from service.methods.centring import EPSILON
 from service.methods.orbit.development import multipliers, oppositions, reconstructions

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from service.analyses import shapes
+from service.analyses import shapes, sizes
+from service.analyses.even_times import check_even_times
 from service.analyses.orbit.schema import OrbitOptions
 from service.errors import Refusal
 from service.methods.arrays import Floats
@@ -33,8 +34,8 @@ class Problem:
 
 def check(options: OrbitOptions, series: SeriesSet) -> Problem:
     times, order = shapes.common_times(series), options.difference
-    warnings = shapes.step_warnings(times)
-    shapes.check_difference(order, len(times), 3)
+    warnings = check_even_times(options, times)
+    sizes.check_difference(order, len(times), 3)
     values, names = shapes.channels(series, shapes.complete_cube(series))
     total = None
     if options.total:
@@ -62,15 +63,15 @@ def _check_sizes(options: OrbitOptions, length: int, width: int) -> None:
             "An orbit needs two variables besides any `total`. Send a series of several "
             "variables, or several series on the same times.",
         )
-    shapes.check_cells(width**2, "The table of pairs", _FEWER, MAX_VARIABLES**2)
+    sizes.check_cells(width**2, "The table of pairs", _FEWER, MAX_VARIABLES**2)
     check_rank(options.components, min(width, length - 1))
     components = options.components or min(width, length - 1)
     ranked = {"variables": width, "components": components, "both": width + components}[
         options.over
     ]
     check_ranked(ranked)
-    shapes.check_cells(length * (3 * ranked + components + width), "The result", _FEWER)
-    shapes.check_cells(length * ranked**2 // 2, "The relations", _FEWER, MAX_COMPARISONS)
+    sizes.check_cells(length * (3 * ranked + components + width), "The result", _FEWER)
+    sizes.check_cells(length * ranked**2 // 2, "The relations", _FEWER, MAX_COMPARISONS)
 
 
 def check_ranked(count: int) -> None:

@@ -4,13 +4,14 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from service.analyses.kind import DatasetSelection, Findings
+from service.analyses.even_times import EvenTimesOptions
+from service.analyses.kind import Findings
 from service.methods.orbit.relations import Code
 from service.schema import Cube, IntMatrix, Matrix, Result, Text, Vector, axes
 from service.series.limits import MAX_LENGTH, MAX_VARIABLES
 
 
-class OrbitOptions(DatasetSelection):
+class OrbitOptions(EvenTimesOptions):
     difference: Annotated[int, Field(ge=0, le=10)] = 0
     """How many times to difference the series first. The paper works on changes: 1."""
     smoothing: Annotated[int, Field(ge=1, le=MAX_LENGTH)] | None = None
@@ -61,9 +62,9 @@ class DevelopmentalPca(Result):
     """Unit columns, each with its largest entry positive."""
     loadings: Matrix = axes("input", "component")
     """The eigenvectors times the roots of their eigenvalues."""
-    scores: Matrix = axes("sample", "component")
+    scores: Matrix = axes("sample_time", "component")
     """The components at `sample_times`, with mean zero."""
-    reconstructions: Cube = axes("component", "sample", "input")
+    reconstructions: Cube = axes("component", "sample_time", "input")
     """Entry m is the data as the first m components give them."""
     oppositions: list[OrbitOpposition]
     """The forks of the tree of opposed groups of variables, from its root down."""
@@ -91,7 +92,7 @@ class OrbitFindings(Findings):
     """The length of the moving average."""
     smoothed_points: Matrix = axes("time", "variable")
     """The centred moving average. Near an end it covers the times that exist."""
-    kick_starters: list[str | None]
+    kick_starters: list[str | None] = axes("time")
     """At each time, the variable with most smoothed points; null for a tie."""
     mean_points: Vector = axes("variable")
     """The ranking points averaged over all times."""
@@ -103,9 +104,9 @@ class OrbitFindings(Findings):
     """The same as numbers: 1 X, −1 -X, 2 YY, −2 -YY, 0 undecided; null past 20 million."""
     pairs: IntMatrix | None = axes("pair", "side")
     """For `relation_codes`, the places in `variables` of x and of y, from 1."""
-    sample_times: Vector = axes("sample")
+    sample_times: Vector = axes("sample_time")
     """`times`, and one more at each end. A difference has the later of its times."""
-    values: Matrix = axes("sample", "variable")
+    values: Matrix = axes("sample_time", "variable")
     """What was ranked, after differencing. One column against another draws their orbit."""
     development: DevelopmentalPca | None
     """The principal components, taken one more at a time; null if nothing varies."""

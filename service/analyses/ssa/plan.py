@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from service.analyses import shapes
+from service.analyses import shapes, sizes
 from service.analyses.even_times import check_even_times
 from service.analyses.ssa.schema import SsaOptions
 from service.errors import Refusal
@@ -37,20 +37,15 @@ class Plan:
 def plan(options: SsaOptions, series: SeriesSet) -> Plan:
     times = shapes.common_times(series)
     if options.fill_gaps:
-        cube = shapes.values_with_gaps(series)[:, : len(times)]
+        cube = series.values[:, : len(times)]
     else:
         cube = shapes.complete_cube(series, FILL_GAPS)
     columns, names = shapes.channels(series, cube)
+    sizes.check_difference(options.difference, len(times), 3)
     warnings = check_even_times(options, times)
     levels = np.ascontiguousarray(columns.T)
     values = np.diff(levels, options.difference)
     channels, length = values.shape
-    if length < 3:
-        raise Refusal(
-            "too_few_samples",
-            f"SSA needs 3 samples, and {length} are left to analyse. Send a longer series, widen "
-            "`time_range` or lower `difference`.",
-        )
     window = options.window or (length + 1) // 2
     rank = most_components(channels, length, window)
     needed = _needed_components(options, rank, window)
@@ -121,13 +116,13 @@ def _check_values(options: SsaOptions, plan: Plan) -> None:
 def _check_size(options: SsaOptions, plan: Plan) -> None:
     cells, channels = plan.components * plan.values.size, len(plan.values)
     less = "Ask for fewer `components`, or choose fewer `variables` or a shorter `time_range`."
-    shapes.check_cells(cells, "The components", less)
+    sizes.check_cells(cells, "The components", less)
     groups = len(options.groups) if options.groups else plan.components
-    shapes.check_cells(groups * plan.values.size, "The reconstructions", "Give fewer `groups`.")
+    sizes.check_cells(groups * plan.values.size, "The reconstructions", "Give fewer `groups`.")
     tested = cells * (options.surrogates or 0)
     fewer = "Ask for fewer `surrogates` or `components`."
-    shapes.check_cells(tested, "The surrogates' components", fewer, MAX_SURROGATE_CELLS)
+    sizes.check_cells(tested, "The surrogates' components", fewer, MAX_SURROGATE_CELLS)
     steps, shorter = options.forecast * channels, "Ask for fewer steps in `forecast`."
-    shapes.check_cells(steps, "The forecast", shorter)
+    sizes.check_cells(steps, "The forecast", shorter)
     reach = plan.window if options.forecast_method == "recurrent" else plan.components**2
-    shapes.check_cells(steps * reach, "The forecast's sums", shorter, MAX_FORECAST_WORK)
+    sizes.check_cells(steps * reach, "The forecast's sums", shorter, MAX_FORECAST_WORK)

@@ -7,7 +7,7 @@ from service.analyses.ssa.schema import SsaFindings, SsaOptions
 from service.errors import Refusal
 from service.methods.arrays import Floats, Progress
 from service.methods.ssa import forecast, reconstruction
-from service.methods.ssa.decomposition import Decomposition, decompose
+from service.methods.ssa.decomposition import Decomposition, count_above_noise, decompose
 from service.methods.ssa.gaps import fill_gaps
 from service.methods.ssa.red_noise import compare_with_red_noise
 from service.series.series_set import SeriesSet
@@ -53,7 +53,7 @@ def run(options: SsaOptions, series: SeriesSet, progress: Progress) -> SsaFindin
         warnings=work.warnings,
     )
     if options.forecast:
-        _add_forecast(findings, options, work, parts, elementary, signal or [*range(len(triples))])
+        _add_forecast(findings, options, work, parts, elementary, signal)
     if options.surrogates:
         rng, told = np.random.default_rng(options.seed), _part(progress, end, 1)
         test = compare_with_red_noise(values, parts, options.surrogates, rng, told)
@@ -70,6 +70,8 @@ def _add_forecast(
     elementary: Floats,
     signal: list[int],
 ) -> None:
+    if not signal:
+        signal = [*range(work.needed or count_above_noise(parts))]
     triples, steps = parts.triples[np.array(signal)], options.forecast
     if options.forecast_method == "vector":
         ahead = forecast.vector_forecast(triples, parts.channels, steps)
@@ -79,10 +81,10 @@ def _add_forecast(
     findings.forecast = _by_time(ahead)
     step = np.ptp(work.times) / (len(work.times) - 1)
     findings.forecast_times = work.times[-1] + step * np.arange(1, steps + 1)
-    if not work.needed and parts.triples.values.size > 2:
+    if not work.needed and (len(signal) > 2 or len(signal) < len(parts.triples)):
         findings.warnings.append(
-            f"The forecast uses all {len(signal)} components, with any noise among them. "
-            "Name the signal's in `components` or `groups`."
+            f"The forecast uses the first {len(signal)} of {len(parts.triples)} components, as a "
+            "guess at the signal. Name the signal's in `components` or `groups`."
         )
     if order := options.difference:
         if np.isnan(work.levels[:, -order:]).any():

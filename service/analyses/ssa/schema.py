@@ -65,11 +65,11 @@ class SsaFindings(Findings):
     """The components of each reconstruction, as given or found."""
     reconstructions: Cube = axes("group", "time", "variable")
     """Each group's part of `values`."""
-    forecast: Matrix | None = axes("step", "variable", default=None)
+    forecast: Matrix | None = axes("forecast_time", "variable", default=None)
     """The continuation of `values`, from the grouped components."""
-    level_forecast: Matrix | None = axes("step", "variable", default=None)
+    level_forecast: Matrix | None = axes("forecast_time", "variable", default=None)
     """With `difference`: the forecast added up from the last observed levels."""
-    forecast_times: Vector | None = axes("step", default=None)
+    forecast_times: Vector | None = axes("forecast_time", default=None)
     """The times of the forecast, at the mean step."""
     p_values: Vector | None = axes("component", default=None)
     """With `surrogates`: the chance that AR(1) noise has any component that stands out as far."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from service.errors import Refusal
 from service.methods.arrays import Floats, column_signs
+from service.methods.centring import EPSILON
 from service.methods.factorization import structures
 from service.methods.factorization.structures import Structure
 from service.methods.svd import left_vectors
@@ -56,7 +57,7 @@ def fit(
     values = np.linalg.norm(latent, axis=1)
     # The rounding of sums grows with their length; that of a large common level does not.
     spread = np.linalg.norm(np.ptp(data, axis=1)) * np.sqrt(length)
-    floor = np.finfo(float).eps * (8 * np.linalg.norm(data) + length * spread)
+    floor = EPSILON * (8 * np.linalg.norm(data) + length * spread)
     if (found := int((values > floor).sum())) < rank:
         raise Refusal(
             "too_many_components",

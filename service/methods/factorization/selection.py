@@ -9,6 +9,7 @@ import numpy as np
 from service.errors import Refusal
 from service.methods import svd
 from service.methods.arrays import Floats, Progress, ignore_progress
+from service.methods.centring import EPSILON
 from service.methods.factorization import candidates
 from service.methods.factorization.fit import Factorization, check_not_zero, check_rank, fit
 from service.methods.factorization.noise import penalty, penalty_constant
@@ -19,7 +20,6 @@ from service.methods.factorization.structures import (
     coordinates,
 )
 
-_EPSILON = float(np.finfo(float).eps)
 _LEAST_LENGTH = 8
 
 
@@ -104,7 +104,7 @@ class _Problem:
         self.deviations = data - self.levels
         self.spread = float(np.vdot(self.deviations, self.deviations))
         # Data without noise still carry rounding, which must not win a component.
-        rounding = 64 * _EPSILON * (self.spread + _EPSILON * self.energies[0] / self.count)
+        rounding = 64 * EPSILON * (self.spread + EPSILON * self.energies[0] / self.count)
         self.constant = penalty_constant(data, self.energies, self.vectors[:, :pilot], rounding)
         above = self.energies[: self.most] > penalty(self.constant, self.count, self.length)
         self.plain_rank = rank or max(1, int(above.sum()))

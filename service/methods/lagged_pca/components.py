@@ -16,7 +16,7 @@ from service.methods.lagged_pca.spectrum import Spectrum, decompose, eigenvalues
 _SLOW_DECAY = 0.3
 # A spread below this share of the total spread is what rounding leaves of a zero.
 _LEAST_SPREAD = 1e-14
-_CONSTANT_REMEDIES = {
+CONSTANT_REMEDIES = {
     "total": "Leave it out.",
     "within": "It may differ between series, but not within one: leave it out, or use `total`.",
     "class": "It may differ between classes, but not within one: leave it out, or use `total`.",
@@ -84,7 +84,7 @@ def lagged_components(
     refuse_constants(
         is_flat(deviations, rounding + _LEAST_SPREAD * _deviations(total)),
         names,
-        _CONSTANT_REMEDIES[design.centring.variation],
+        CONSTANT_REMEDIES[design.centring.variation],
     )
     units = np.outer(deviations, deviations)
     # A few series' means span few dimensions, yet the series themselves vary along all.

@@ -7,13 +7,15 @@ from scipy import linalg
 
 from service.errors import Refusal
 from service.methods.arrays import Floats, Progress, column_signs, ignore_progress
+from service.methods.centring import EPSILON
 from service.methods.ssa.search import GRAM_RANGE, Search
 from service.methods.ssa.trajectory import Trajectory, Triples, diagonal_counts
 
-_EPSILON = float(np.finfo(float).eps)
 _SMALL_SVD_WORK = 1e7
 # Under this ratio of spread to level, taking the level as infinite errs less than rounding does.
 _LEVEL_DOMINATES = 1e-8
+# Gavish and Donoho's (2014) threshold for a square matrix, in median singular values.
+_NOISE_THRESHOLD = 2.858
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def decompose(
     norm, spread = (np.sqrt((part**2 @ counts).sum()) for part in (series, centred))
     level_dominates = spread < _LEVEL_DOMINATES * norm
     trajectory = Trajectory(centred if level_dominates else series, window)
-    floor = _EPSILON * (max(window, trajectory.columns) * spread + 8 * norm)
+    floor = EPSILON * (max(window, trajectory.columns) * spread + 8 * norm)
     search = Search(trajectory, count, floor, progress)
     found = _beside_level(search, levels) if level_dominates else _leading(search)
 
@@ -86,6 +88,14 @@ def decompose(
         vectors *= signs
     triples = Triples(found.values * scale, found.left, found.right)
     return Decomposition(triples, (found.values / norm) ** 2, channels)
+
+
+def count_above_noise(parts: Decomposition) -> int:
+    """How many components stand out; all, unless the whole spectrum is there to show the noise."""
+    values = parts.triples.values
+    if len(values) < most_components(parts.channels, parts.length, parts.window):
+        return len(values)
+    return max(1, int((values > _NOISE_THRESHOLD * np.median(values)).sum()))
 
 
 def _leading(search: Search) -> Triples:

@@ -7,6 +7,7 @@ import numpy as np
 
 from service.errors import Refusal
 from service.methods.arrays import Bools, Floats, Progress, ignore_progress
+from service.methods.centring import EPSILON
 from service.methods.ssa.decomposition import decompose
 from service.methods.ssa.reconstruction import Group, elementary_series
 
@@ -22,7 +23,7 @@ def fill_gaps(
     gaps = np.isnan(series)
     filled = np.array([_bridged(channel) for channel in series])
     spread = np.nanstd(series, axis=1).max()
-    rounding = 32 * np.finfo(float).eps * np.abs(filled).max()
+    rounding = 32 * EPSILON * np.abs(filled).max()
     # Strong components go first, or weak ones would learn the straight bridges and keep them.
     ordered = sorted(signal)
     stages = [2**power for power in range(1, (len(ordered) - 1).bit_length())]

@@ -98,3 +98,12 @@ def test_other_refusals():
     assert refusal(KIND, rows * np.arange(10)).code == "constant_variable"
     assert refusal(KIND, np.ones((3, 2_001))).code == "analysis_too_large"
     assert late_refusal(KIND, NOTHING, **from_matrix(identity)).code == "no_factors"
+
+
+def test_a_chosen_count_that_cannot_be_extracted_is_lowered():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(5_000, 8)) @ (np.eye(8) + 0.15 * rng.normal(size=(8, 8)))
+    found = run(KIND, rows)
+    assert found.factors < found.parallel_analysis.factors
+    assert "can be extracted" in found.warnings[0]
+    assert late_refusal(KIND, rows, factors=found.factors + 1).code == "not_converged"

@@ -122,3 +122,10 @@ def test_any_small_input_is_answered_in_finite_numbers_or_refused(cube, options)
         found = run(KIND, cube, **options)
         assert np.isfinite(found.scores).all()
         assert np.isfinite(found.matrix).all()
+
+
+def test_a_variable_that_is_constant_within_each_series_is_refused_at_submission():
+    cube = np.random.default_rng(0).normal(size=(3, 10, 2))
+    cube[:, :, 1] = [[1], [2], [3]]
+    assert refusal(KIND, cube, variation="within").code == "constant_variable"
+    assert len(run(KIND, cube).eigenvalues) == 2

@@ -23,6 +23,18 @@ def test_a_time_range_cuts_each_series_on_its_own_clock():
     assert np.array_equal(part.values[1, :2], VALUES[1, :2])
 
 
+def test_a_time_range_counts_from_the_onsets_where_they_differ():
+    times = np.array([[0, 0.1, 0.2, 0.3], [5, 5.1, 5.2, 5.3]])
+    series = SeriesSet.of(VALUES[:2], times, onsets=np.array([0, 5.0]))
+    assert np.array_equal(select(series, Selection(time_range=[0.1, 0.2])).values, VALUES[:2, 1:3])
+
+
+def test_series_without_ids_go_by_their_places():
+    part = select(SeriesSet.of(VALUES), Selection(series=["3", "1"]))
+    assert part.ids == ["3", "1"]
+    assert np.array_equal(part.values, VALUES[[2, 0]])
+
+
 def test_samples_flagged_invalid_become_gaps():
     series = SeriesSet.of(np.array([[5.0, 0.5, 5.0]]), valid=np.array([[True, False, True]]))
     assert np.isnan(select(series, Selection()).values).ravel().tolist() == [False, True, False]

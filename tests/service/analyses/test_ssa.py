@@ -69,6 +69,13 @@ def test_gaps_are_filled_from_the_signal(noise, error):
     assert_allclose(found.values[gaps, 0], SIGNAL[gaps], atol=error)
 
 
+@pytest.mark.parametrize("window", [None, 60, 150])
+def test_a_forecast_without_groups_leaves_the_noise_out(window):
+    found = ssa((SIGNAL + 0.1 * NOISE)[:240], window=window, forecast=20)
+    assert_allclose(found.forecast[:, 0], SIGNAL[240:], atol=0.15)
+    assert "the first 6 of" in found.warnings[0]
+
+
 def test_a_constant_has_one_component():
     found = ssa(np.full(50, 0.1), forecast=3)
     assert_allclose(found.explained, [1])
@@ -92,7 +99,7 @@ def test_uneven_times_are_refused_unless_allowed():
     [
         (SINE, {"window": 260}, "window_too_long"),
         (SINE, {"window": 259, "difference": 1}, "window_too_long"),
-        (SINE[:4], {"difference": 5}, "too_few_samples"),
+        (SINE[:4], {"difference": 5}, "too_short"),
         (SINE, {"window": 10, "components": 11}, "too_many_components"),
         (SINE, {"window": 10, "groups": [[11]]}, "too_many_components"),
         (SINE, {"components": 2, "groups": [[3]]}, "invalid_groups"),
@@ -114,7 +121,7 @@ def test_refused_at_submission(values, options, code):
     ("values", "options", "code"),
     [
         (SINE, {"components": 20}, "too_many_components"),
-        (NOISE, {"window": 5, "forecast": 1}, "no_recurrence"),
+        (np.eye(20)[-1], {"window": 5, "forecast": 1}, "no_recurrence"),
         (1.5 ** T[:30], {"components": 1, "forecast": 5000}, "forecast_diverges"),
     ],
 )
