@@ -35,6 +35,9 @@ def test_the_limits_are_those_of_the_code():
         "Samples in a series": limits.MAX_LENGTH,
         "Variables": limits.MAX_VARIABLES,
         "Cells in a dataset (series × longest length × variables)": limits.MAX_CELLS,
+        f"The longest series over the mean length, from {limits.FREE_CELLS:,} cells": (
+            limits.MAX_UNEVENNESS
+        ),
         "Columns in a table": MAX_COLUMNS,
         "Bytes in a workbook or Parquet file, unpacked": limits.MAX_UNPACKED_BYTES,
         "Numbers in a JSON body": routing.MAX_JSON_NUMBERS,

@@ -50,6 +50,12 @@ def test_csv_past_the_limits(refused):
     refused("id,v\n" + ragged, "too_much_data", "longest length")
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r"])
+def test_short_rows_under_a_long_header(refused, line_end):
+    rows = [",".join(["series", *map(str, range(5_000))]), *(f"a{n},5" for n in range(6_000))]
+    refused(line_end.join(rows), "too_much_data", "end far earlier")
+
+
 @pytest.mark.parametrize("place", [b"XFD1048576", b"Z1000000"])
 def test_a_sheet_with_one_far_cell(refused, book, place):
     refused(edited(book, "sheet1.xml", b'r="B3"', b'r="%s"' % place), "too_much_data")

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from service.errors import Refusal
+from service.series.limits import FREE_CELLS
 from service.series.readers.cells.heads import text_columns
 from service.series.readers.cells.numbers import Notation, is_number
 from service.series.readers.cells.table import MAX_COLUMNS, Table, check_table_size
@@ -20,6 +21,7 @@ from service.series.readers.layout import Layout
 _DELIMITERS = ";\t,|"
 _PLAIN_NUMBER = re.compile(r"(-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?)?")
 _BATCH_CELLS = 1_000_000
+_MOST_CELLS_PER_BYTE = 20
 
 
 def read_delimited(content: bytes, layout: Layout) -> Table:
@@ -47,7 +49,7 @@ class _Source:
         width = next(len(cells) for n, cells in _records(self.text, self.delimiter) if n == first)
         width = max(width, len(self.top.heads), *(len(row.cells) for row in self.top.body))
         lines = range(self.top.last_line + 1, line_count + 1)
-        check_table_size(len(lines), width)
+        self._check_size(len(lines), width)
         for numeric in (self._plain_columns(width, layout), set()):
             frame = self._parse(width, numeric)
             if frame is not None and frame.height == len(lines):
@@ -67,12 +69,21 @@ class _Source:
             lines.append(line)
             batch.append(cells)
             width = max(width, len(cells))
-            check_table_size(len(lines), width)
+            self._check_size(len(lines), width)
             if len(batch) * width >= _BATCH_CELLS:
                 frames.append(_frame(batch, width))
                 batch = []
         frame = pl.concat([*frames, _frame(batch, width)], how="diagonal")
         return self.top.table(self.format, frame, np.array(lines), self.notation, short)
+
+    def _check_size(self, rows: int, width: int) -> None:
+        check_table_size(rows, width)
+        if rows * width > max(FREE_CELLS, _MOST_CELLS_PER_BYTE * len(self.text)):
+            raise Refusal(
+                "too_much_data",
+                f"The table is {width:,} cells wide, but nearly all of its rows end far earlier. "
+                "Remove the empty rows and unused heads, and send the long series apart.",
+            )
 
     def _plain_columns(self, width: int, layout: Layout) -> set[int]:
         """The columns that Polars may parse as numbers at once, which spares a copy as text."""
