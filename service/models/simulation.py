@@ -1,18 +1,20 @@
 """New curves drawn from a fitted model."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import ConfigDict, Field
 
 from service.datasets.series import Series, from_series_set
 from service.errors import Refusal
+from service.methods.arrays import Floats
 from service.methods.screening import simulate_curves
 from service.models.screener import Screener
 from service.schema import Options, Result
 from service.series.series_set import SeriesSet
 
 MAX_NUMBERS = 5_000_000
+UNSMOOTHING_STEPS = 3
 
 
 class SimulationRequest(Options):
@@ -27,22 +29,37 @@ class Simulation(Result):
     seed: int
     variables: list[str]
     series: list[Series]
-    """Prepared curves; for a model with baselines, changes from a baseline."""
+    """Curves as a station would send them; for a model with baselines, changes from a baseline."""
 
 
 def simulate(screener: Screener, request: SimulationRequest) -> Simulation:
-    count, times, points = request.count, screener.preparation.times, len(screener.model.means)
+    count, points = request.count, len(screener.model.means)
     if count * points > MAX_NUMBERS:
         raise Refusal(
             "too_much_data",
             f"This model gives at most {MAX_NUMBERS // points:,} curves at once. Lower `count`.",
         )
     curves = simulate_curves(screener.model, count, np.random.default_rng(request.seed))
-    series = SeriesSet.of(
-        curves.reshape(count, -1, len(times)).transpose(0, 2, 1),
-        times,
-        ids=[f"simulated-{n + 1}" for n in range(count)],
-        labels=["simulated"] * count,
-    )
+    if screener.baseline_label is None:
+        curves = _before_smoothing(screener, curves)
+    ids = [f"simulated-{n + 1}" for n in range(count)]
+    series = _series(screener, curves, ids=ids, labels=["simulated"] * count)
     variables = list(screener.variables)
     return Simulation(seed=request.seed, variables=variables, series=from_series_set(series))
+
+
+def _before_smoothing(screener: Screener, curves: Floats) -> Floats:
+    """The model describes smoothed curves, and a screening would smooth these a second time.
+
+    Van Cittert's iteration finds recordings that the preparation turns into `curves`.
+    """
+    recordings = curves.copy()
+    for _ in range(UNSMOOTHING_STEPS):
+        measured = screener.measure(_series(screener, recordings))
+        recordings[measured.judged] += (curves - measured.curves)[measured.judged]
+    return recordings
+
+
+def _series(screener: Screener, curves: Floats, **texts: Any) -> SeriesSet:
+    times = screener.preparation.times
+    return SeriesSet.of(curves.reshape(len(curves), -1, len(times)).mT, times, **texts)

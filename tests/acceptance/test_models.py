@@ -11,6 +11,7 @@ from tests.acceptance.support import (
     refused,
     screen,
     unique,
+    upload,
 )
 
 
@@ -150,6 +151,14 @@ def test_simulation_is_seeded_and_follows_the_model(client, model):
     assert not np.array_equal(curves, simulated(2))
     assert curves.mean(axis=0) == pytest.approx(version["means"], abs=0.15)
     assert curves.std(axis=0) == pytest.approx(version["rms"], rel=0.15)
+
+
+def test_curves_simulated_from_a_real_cohort_are_its_members(client, shared):
+    dataset = upload(client, shared / "data/pupil/cannabis.csv", signal="pupil_percent")
+    name = fit(client, dataset["id"], labels=["pre", "post_control"])["name"]
+    drawn = ok(client.post(f"/v1/models/{name}/versions/1/simulations", json={"count": 400}))
+    decisions = [result["decision"] for result in screen(client, name, drawn["series"])]
+    assert decisions.count("member") >= 0.92 * 400
 
 
 def test_a_restart_changes_no_number(tmp_path, database_url, rng):
