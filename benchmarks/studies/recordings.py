@@ -40,7 +40,7 @@ class Screener:
         preparation = plan_preparation(cohort, "pupil_mm")
         prepared = preparation.apply(cohort)
         rows = np.flatnonzero(prepared.faults == 0)
-        reference = Cohort(prepared.curves[rows], rows, prepared.features[rows])
+        reference = Cohort(prepared.curves[rows], rows, prepared.features[rows], sized=True)
         return cls(preparation, fit_class_model(reference, FitSettings()).model)
 
     def screen(self, series: SeriesSet) -> tuple[np.ndarray, np.ndarray]:

@@ -34,7 +34,8 @@ class Cohorts:
     def cohort(self, labels: Iterable[str] | None) -> Cohort:
         rows = self.rows(labels)
         part = slice(None) if len(rows) == len(self.series) else rows
-        return Cohort(self.measured.curves[part], self.subjects[part], self.measured.features[part])
+        curves, features = self.measured.curves[part], self.measured.features[part]
+        return Cohort(curves, self.subjects[part], features, self.preparation.measures_size)
 
     @property
     def reference(self) -> Cohort:

@@ -61,6 +61,11 @@ class Preparation:
             except Refusal as refusal:
                 raise _invalid("its times are not seconds around a flash") from refusal
 
+    @property
+    def measures_size(self) -> bool:
+        """Whether the features begin with the pupil's size."""
+        return self._pipeline is not None and self._pipeline.first_feature == 0
+
     def apply(self, series: SeriesSet) -> Prepared:
         """Prepare each series by itself. One that cannot be judged gets faults, not an error."""
         count, length, width = series.values.shape

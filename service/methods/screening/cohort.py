@@ -19,6 +19,8 @@ class Cohort:
     """A code for each curve's subject. The same person has the same code in every class."""
     features: Floats
     """Curve × side measurement, finite. There may be none."""
+    sized: bool = False
+    """Whether the first feature is the curve's size."""
 
     @property
     def subject_count(self) -> int:

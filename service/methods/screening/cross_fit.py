@@ -1,15 +1,16 @@
 """Learn the calibrated rule, and score every curve with what was learned without its subject."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from service.errors import Refusal
-from service.methods.arrays import Floats, Progress, ignore_progress
+from service.methods.arrays import Bools, Floats, Progress, ignore_progress
 from service.methods.screening.calibration import Calibration, calibrate
 from service.methods.screening.cohort import FOLDS, Cohort
 from service.methods.screening.factor_model import FactorModel
+from service.methods.screening.moments import ROUNDING
 from service.methods.screening.profile import DISTANCES, Profile
 from service.methods.screening.ratio import Ratio, fit_ratio
 from service.methods.screening.settings import FitSettings
@@ -67,8 +68,10 @@ def _cross_fit(
     profile, ratios = learn(NO_FOLD)
     classes, distances = [reference, *others], len(DISTANCES)
     held_out = [np.empty((len(each.folds), distances + len(ratios))) for each in classes]
+    constant = profile.curves.rms == 0
     for fold in range(FOLDS):
         fold_profile, fold_ratios = learn(fold, profile.curves)
+        constant |= fold_profile.curves.rms == 0
         for each, statistics in zip(classes, held_out, strict=True):
             rows, cohort = each.rows(fold), each.cohort
             measured = fold_profile.measure(cohort.curves[rows], cohort.features[rows])
@@ -80,7 +83,16 @@ def _cross_fit(
                 statistics[rows, column] = whole.log_ratio(part.position(each.table[rows]))
         progress((fold + 1) / FOLDS)
     calibration = _calibrate(held_out[0], reference.cohort, settings.false_alarm_rate)
-    return CrossFit(profile, ratios, calibration, held_out)
+    return CrossFit(_guarded(profile, reference.cohort, constant), ratios, calibration, held_out)
+
+
+def _guarded(profile: Profile, cohort: Cohort, constant: Bools) -> Profile:
+    """Guard the points that were `constant` in any fold, unless members too depart from them."""
+    curves = cohort.curves[:, constant]
+    rounding = ROUNDING * np.abs(curves[0]) + ROUNDING * profile.curves.rms.max()
+    if not constant.any() or (np.ptp(curves, axis=0) > rounding).any():
+        return profile
+    return replace(profile, curves=replace(profile.curves, guards_constants=True))
 
 
 def _calibrate(held_out: Floats, cohort: Cohort, rate: float) -> Calibration:

@@ -4,29 +4,33 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.ndimage import distance_transform_edt
 
 from service.errors import Refusal
 from service.methods.arrays import Floats
 from service.methods.extraction import Extraction, extract
-from service.methods.screening.moments import BLOCK_ROWS, Moments, reciprocal
+from service.methods.screening.moments import BLOCK_ROWS, ROUNDING, Moments, reciprocal
 from service.methods.screening.spectrum import leading_axes, ridge_after
 from service.methods.screening.stored import columns, require, require_shapes
 
 TOLERANCE, FOLD_TOLERANCE = 1e-7, 1e-2
 LEAST_LEVEL_WEIGHT = 0.3
+MOST_HALVINGS = 20
 
 
 @dataclass(frozen=True)
 class FactorModel:
     means: Floats
     rms: Floats
-    """Zero at a time point that is left out."""
+    """Zero at a time point that does not vary."""
     loadings: Floats
     axes: Floats
     """Time point × axis: the leading eigenvectors of the correlation matrix R."""
     eigenvalues: Floats
     ridge: float
     """R stands for axes · diag(eigenvalues) · axesᵀ + ridge · I. Zero needs all the axes."""
+    guards_constants: bool = False
+    """Whether a departure counts in χ²_u where the rms is zero. Otherwise it is left out."""
 
     def __post_init__(self) -> None:
         points, axes = self.means.size, self.eigenvalues.size
@@ -65,7 +69,16 @@ class FactorModel:
 
     @cached_property
     def _inverse_rms(self) -> Floats:
-        return reciprocal(self.rms)
+        """A guarded constant takes the least rms of the others, which resampling may smear onto it.
+
+        That halves with each step away from them, since it may be in a smaller unit.
+        """
+        constant = self.rms == 0
+        if not self.guards_constants or constant.all():
+            return reciprocal(self.rms)
+        steps = np.minimum(distance_transform_edt(constant), MOST_HALVINGS)
+        allowed = self.rms[~constant].min() * 0.5**steps + ROUNDING * np.abs(self.means)
+        return reciprocal(np.where(constant, allowed, self.rms))
 
     @cached_property
     def _forms(self) -> tuple[Floats, Floats]:

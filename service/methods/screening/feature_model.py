@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from service.methods.arrays import Floats
+from service.methods.screening.gross import surcharge
 from service.methods.screening.moments import Moments, reciprocal
 from service.methods.screening.stored import require_shapes
 
@@ -17,6 +18,8 @@ WEIGHT = 2.0
 class FeatureModel:
     means: Floats
     whitening: Floats
+    size_scale: float = 0.0
+    """1 / the deviation of the first feature, where that is the curve's size; otherwise 0."""
 
     def __post_init__(self) -> None:
         count = self.means.size
@@ -25,13 +28,15 @@ class FeatureModel:
         )
 
     def measure(self, features: Floats) -> Floats:
-        white = (features - self.means) @ self.whitening
-        return np.vecdot(white, white)
+        deviations = features - self.means
+        white = deviations @ self.whitening
+        return np.vecdot(white, white) + surcharge(deviations[:, 0] * self.size_scale)
 
 
-def fit_feature_model(features: Floats) -> FeatureModel:
+def fit_feature_model(features: Floats, sized: bool) -> FeatureModel:
     moments = Moments.of(features, np.arange(len(features)))
     rms, correlation = moments.standardised()
     values, vectors = np.linalg.eigh(correlation)
-    whitening = reciprocal(rms)[:, None] * vectors * np.sqrt(WEIGHT / (values + RIDGE))
-    return FeatureModel(moments.means, np.ascontiguousarray(whitening))
+    scales = reciprocal(rms)
+    whitening = scales[:, None] * vectors * np.sqrt(WEIGHT / (values + RIDGE))
+    return FeatureModel(moments.means, np.ascontiguousarray(whitening), float(scales[0] * sized))

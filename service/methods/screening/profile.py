@@ -7,6 +7,7 @@ import numpy as np
 from service.methods.arrays import Floats
 from service.methods.screening.factor_model import FactorModel
 from service.methods.screening.feature_model import FeatureModel
+from service.methods.screening.gross import surcharge
 
 DISTANCES = ("chi2_u", "chi2_f", "chi2_pattern")
 KNEE = 10.0
@@ -24,4 +25,7 @@ class Profile:
             # Artefacts distort a curve more than its features, so the curve's part levels off.
             damped = KNEE * np.log1p(distances[:, 2] / KNEE)
             distances[:, 2] = damped + self.features.measure(features)
+        else:
+            # Without features, only the factors can tell of a grossly wrong size.
+            distances[:, 2] += surcharge(factors).sum(axis=1)
         return distances, factors

@@ -57,14 +57,14 @@ def report_on(
         false_alarm_rate=false_alarm_rate,
         suspects=tuple(suspects.tolist()),
         left_out_points=tuple(np.flatnonzero(model.rms == 0).tolist()),
-        warnings=tuple(_warnings(model, false_alarm_rate)),
+        warnings=tuple(_warnings(model, false_alarm_rate, len(suspects) / len(held_out))),
         held_out_chi2_u=held_out[:, 0].copy(),
         held_out_chi2_f=held_out[:, 1].copy(),
         alternatives=alternatives,
     )
 
 
-def _warnings(model: ClassModel, false_alarm_rate: Rate) -> list[str]:
+def _warnings(model: ClassModel, false_alarm_rate: Rate, suspect_share: float) -> list[str]:
     warnings = []
     communalities = model.communalities
     if over := np.count_nonzero(communalities > 1 + 1e-9):
@@ -73,14 +73,19 @@ def _warnings(model: ClassModel, false_alarm_rate: Rate) -> list[str]:
             "Fewer factors may describe the cohort better."
         )
     if constant := np.count_nonzero(model.rms == 0):
-        warnings.append(
-            f"{constant} of the time points do not vary in the cohort, and take no part in the "
-            "statistics."
-        )
+        effect = "They take no part in the statistics"
+        if model.profile.curves.guards_constants:
+            effect = "A departure there counts against a curve"
+        warnings.append(f"{constant} of the time points do not vary in the cohort. {effect}.")
     if model.calibration is None:
         warnings.append(
             "The published rule does not keep its confidence levels on new curves: expect it to "
             f"reject about {false_alarm_rate.estimate:.0%} of the class's own members."
+        )
+    elif suspect_share >= model.calibration.false_alarm_rate / 2:
+        warnings.append(
+            f"The suspects are {suspect_share:.1%} of the cohort, enough to loosen every limit, so "
+            "fewer abnormal curves are caught. Remove those that are faulty, and fit again."
         )
     warnings += [
         f"The class {other.label!r} has too few subjects or distinct curves for a membership "

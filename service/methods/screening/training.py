@@ -33,7 +33,7 @@ class Training:
         features = self.cohort.features[self.trusted & (self.folds != fold)]
         return Profile(
             fit_factor_model(moments, factors, extraction, whole),
-            fit_feature_model(features) if features.shape[1] else None,
+            fit_feature_model(features, self.cohort.sized) if features.shape[1] else None,
         )
 
     def table_moments(self, fold: int) -> Moments:

@@ -137,6 +137,39 @@ def test_a_constant_point_is_left_out_and_a_high_level_does_no_harm(rule, extrac
     np.testing.assert_allclose(low.model.communalities, high.model.communalities, atol=1e-4)
 
 
+@pytest.mark.parametrize("unit", [1.0, 1e4])
+def test_a_departure_in_a_variable_that_never_varied_is_rejected(unit):
+    rng = np.random.default_rng(11)
+    cohort, new = (np.hstack([unit * draw(rng, n), np.zeros((n, POINTS))]) for n in (100, 400))
+    model = fit_class_model(cohort_of(cohort), FitSettings()).model
+    without = fit_class_model(cohort_of(cohort[:, :POINTS]), FitSettings()).model
+    assert (score(model, new).members == score(without, new[:, :POINTS]).members).mean() > 0.98
+    new[:, -15:-10] = 1
+    assert not score(model, new).members.any()
+
+
+def test_a_point_at_which_only_a_few_curves_vary_does_not_blind_the_model():
+    rng = np.random.default_rng(12)
+    cohort, new = (np.hstack([draw(rng, 200), np.zeros((200, POINTS))]) for _ in range(2))
+    cohort[np.arange(16), POINTS + np.arange(16)] = 1
+    fit = fit_class_model(cohort_of(cohort), FitSettings())
+    assert not fit.model.profile.curves.guards_constants
+    new[:, :POINTS] += 8 * SLOPE
+    assert score(fit.model, new).members.mean() < 0.05
+
+
+def test_a_gross_level_fails_beside_an_alternative(taught):
+    # Seven deviations of the level, which is at right angles to both alternatives.
+    assert score(taught.model, draw(np.random.default_rng(13), 300, 14.0)).members.mean() < 0.01
+
+
+def test_the_report_warns_when_suspects_loosen_the_limits():
+    curves = draw(np.random.default_rng(14), 30)
+    curves[3, 20:] += 30
+    warnings = fit_class_model(cohort_of(curves), FitSettings()).report.warnings
+    assert any("loosen every limit" in warning for warning in warnings)
+
+
 def test_one_persons_curves_serve_only_the_promise_to_the_same_subjects():
     cohort = cohort_of(draw(np.random.default_rng(8), 40), np.zeros(40, int))
     with pytest.raises(Refusal, match="same_subjects"):

@@ -30,9 +30,10 @@ def test_false_alarms_stay_at_nominal(rng, condition, subjects, rate):
 @pytest.mark.parametrize("baselines", [False, True])
 def test_false_alarms_stay_at_nominal_with_an_alternative(rng, baselines):
     runs = [false_alarms.with_alternatives(rng, 19, baselines, 150) for _ in range(25)]
-    healthy, slow, _ = np.transpose(runs)
+    healthy, slow, pinpoint = np.transpose(runs)
     assert healthy.mean() < 0.05 + 3 * standard_error(healthy)
     assert slow.mean() > 0.6
+    assert pinpoint.mean() > 0.98
 
 
 def test_a_small_cohort_catches_pinpoint_pupils(rng):

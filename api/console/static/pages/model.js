@@ -157,8 +157,6 @@ function settings({ limits, options, report }) {
     ),
     note(optionsLine(options, ["dataset_id", "name", ...unused])),
     report.left_out_times.length > 0 &&
-      note(
-        `Left out, since the cohort does not vary there: ${count(report.left_out_times.length, "time")}.`,
-      ),
+      note(`The cohort does not vary at ${count(report.left_out_times.length, "time")}.`),
   );
 }
