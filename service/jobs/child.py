@@ -1,4 +1,4 @@
-"""The process in which one attempt at a job is computed, so that it can be ended at any time."""
+"""The process in which jobs are computed, one at a time, so that any can be ended at once."""
 
 import multiprocessing
 import os
@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from multiprocessing.connection import Connection as Pipe
 from typing import Any
 
 from sqlalchemy import Connection
@@ -48,16 +49,23 @@ def when_parent_dies(act: Callable[[], object]) -> None:
         threading.Thread(target=watch, args=(parent,), daemon=True).start()
 
 
-def compute(settings: Settings, make_handlers: MakeHandlers, attempt: Attempt) -> None:
+def compute(settings: Settings, make_handlers: MakeHandlers, pipe: Pipe) -> None:
+    """Make each attempt that comes through `pipe`, and answer there when it is over."""
     when_parent_dies(lambda: os._exit(1))
     capture_library_logs()
     os.nice(NICENESS)
     threadpool_limits(settings.job_threads)
     database = Database(settings.url)
+    handlers = make_handlers(settings, database)
     try:
-        if refusal := _run(database, make_handlers(settings, database), attempt):
-            with database.write() as connection:
-                attempt.fail(connection, refusal.code, refusal.detail)
+        while True:
+            attempt = pipe.recv()
+            if refusal := _run(database, handlers, attempt):
+                with database.write() as connection:
+                    attempt.fail(connection, refusal.code, refusal.detail)
+            pipe.send(True)
+    except (EOFError, BrokenPipeError):
+        pass  # the worker has gone
     except Unavailable:
         raise SystemExit(os.EX_TEMPFAIL) from None
 

@@ -1,23 +1,18 @@
-"""Sees one job through: starts its child process, holds it to its limits, and tries again."""
+"""Sees one job through: gives it to a child process, holds that to its limits, and tries again."""
 
-import multiprocessing
-import multiprocessing.forkserver
 import os
-import signal
 import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
-from multiprocessing.context import ForkServerContext
-from multiprocessing.process import BaseProcess
 from typing import TypeVar
 
-import psutil
 from sqlalchemy import Connection
 
 from service.errors import Unavailable
 from service.ids import new_id
-from service.jobs.child import Attempt, MakeHandlers, compute
+from service.jobs.child import Attempt, MakeHandlers
+from service.jobs.pool import Child, Pool
 from service.logs import log
 from service.settings import Settings
 from service.store import jobs
@@ -27,7 +22,6 @@ MAX_ATTEMPTS = 3
 MAX_OUTAGES = 5
 WATCH_SECONDS = 0.1
 OUTAGE_PAUSE_SECONDS = 1
-STOP_SIGNALS = signal.SIGTERM, signal.SIGINT
 
 _LOST = (
     "worker_lost",
@@ -57,10 +51,9 @@ class Supervisor:
     ) -> None:
         self._settings = settings
         self._database = database
-        self._make_handlers = make_handlers
         self.stopping = threading.Event()
         self.busy: list[str] = []
-        self._processes = _start_fork_server([compute.__module__, *preload])
+        self._pool = Pool(settings, make_handlers, preload)
 
     def see_through(self, job_id: str) -> bool:
         """Whether the job has ended, or else another worker took it. Never returns if stopping."""
@@ -123,53 +116,31 @@ class Supervisor:
                 raise _Stopping
 
     def _run_child(self, attempt: Attempt) -> tuple[int | None, tuple[str, str] | None]:
-        child = self._processes.Process(
-            target=compute, args=(self._settings, self._make_handlers, attempt)
-        )
-        child.start()
+        child = self._pool.take()
         try:
+            child.begin(attempt)
             breach = self._watch(child, attempt)
         finally:
-            child.kill()
-            child.join()
-        return child.exitcode, breach
+            exit_code = self._pool.give_back(child)
+        return exit_code, breach
 
-    def _watch(self, child: BaseProcess, attempt: Attempt) -> tuple[str, str] | None:
+    def _watch(self, child: Child, attempt: Attempt) -> tuple[str, str] | None:
         """Wait while the child should run. Gives the code and detail of a limit that it passed."""
         seconds, megabytes = self._settings.job_seconds, self._settings.job_memory_mb
         deadline = time.monotonic() + seconds
         while True:
-            child.join(WATCH_SECONDS)
-            if child.exitcode is not None or self.stopping.is_set():
+            if child.wait(WATCH_SECONDS) or self.stopping.is_set():
                 return None
             if time.monotonic() > deadline:
                 return "time_limit", (
                     f"The job ran past its limit of {seconds:g} s. "
                     "Use less data, or raise FACTORSCREEN_JOB_SECONDS."
                 )
-            with suppress(psutil.NoSuchProcess):
-                if psutil.Process(child.pid).memory_info().rss > megabytes * 2**20:
-                    return "memory_limit", (
-                        f"The job passed its limit of {megabytes} MB. "
-                        "Use less data, or raise FACTORSCREEN_JOB_MEMORY_MB."
-                    )
+            if child.resident_bytes > megabytes * 2**20:
+                return "memory_limit", (
+                    f"The job passed its limit of {megabytes} MB. "
+                    "Use less data, or raise FACTORSCREEN_JOB_MEMORY_MB."
+                )
             with suppress(Unavailable), self._database.read() as connection:
                 if not jobs.is_running(connection, attempt.job_id, attempt.id):
-                    return None  # cancelled, or taken over
-
-
-def _start_fork_server(preload: list[str]) -> ForkServerContext:
-    """Children are forked from a process with all imports done, and start in milliseconds."""
-    os.environ["PYTHONSAFEPATH"] = "1"
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(preload)
-    # Ctrl-C and systemd signal the whole group, but only the worker should act, and hand its jobs
-    # back. An ignored signal is inherited.
-    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in STOP_SIGNALS}
-    multiprocessing.forkserver.ensure_running()
-    for number, handler in handlers.items():
-        signal.signal(number, handler)
-    first = context.Process(target=os.getpid)
-    first.start()
-    first.join()
-    return context
+                    return None  # cancelled, taken over, or just finished

@@ -16,8 +16,9 @@ from service.errors import Unavailable
 from service.jobs import heartbeat
 from service.jobs.child import MakeHandlers
 from service.jobs.heartbeat import Heartbeat
+from service.jobs.pool import STOP_SIGNALS
 from service.jobs.queue import APPLICATION, APPLICATION_VERSION, QUEUE, WORKFLOW
-from service.jobs.supervisor import STOP_SIGNALS, Supervisor
+from service.jobs.supervisor import Supervisor
 from service.logs import log, log_error
 from service.settings import Settings
 from service.store import documents, jobs

@@ -1,18 +1,17 @@
-"""A real fit, caught and held while it computes."""
+"""A real fit, held in the process that computes it."""
 
 import io
-import time
 from contextlib import suppress
 
 import numpy as np
 import psutil
 
 from service.series.pupil.simulator import simulate
-from tests.acceptance.support import eventually, finished, is_gone, ok, unique
+from tests.acceptance.support import analyse, eventually, finished, is_gone, ok, unique
 
 
 def large_cohort(client):
-    """Its fit lasts long enough to be caught."""
+    """Its fit lasts for some tenths of a second."""
     npy = io.BytesIO()
     np.save(npy, simulate(np.random.default_rng(0), 10_000).values[..., 0])
     files = {"file": ("cohort.npy", npy.getvalue())}
@@ -26,16 +25,16 @@ class HeldFit:
         """`owner` is the `Process`, a server or a worker, that will compute the fit."""
         self.client, self.name = client, unique("held")
         eventually(lambda: owner.events("worker_started"), 180)
-        (fork_server,) = (p for p in owner.members() if "forkserver" in " ".join(p.cmdline()))
+        forked = [p for p in owner.members() if "forkserver" in " ".join(p.cmdline())]
+        (fork_server,) = (p for p in forked if p.parent() not in forked)
+        warm_up = {"correlation": [[1, 0.5, 0.5], [0.5, 1, 0.5], [0.5, 0.5, 1]], "observations": 50}
+        while not fork_server.children():  # the last one was ended; any job leaves a new one
+            analyse(client, "factor", **warm_up, factors=1)
+        (self.child,) = fork_server.children()
+        self.child.suspend()
         request = {"name": self.name, "dataset_id": dataset_id}
         self.job = ok(client.post("/v1/models", json=request), 202)
-        deadline = time.monotonic() + 60
-        while not (children := fork_server.children()):
-            assert time.monotonic() < deadline, "the fit never started"
-            time.sleep(0.002)
-        self.child = children[0]
-        self.child.suspend()
-        assert self.status == "running"
+        eventually(lambda: self.status == "running")
 
     @property
     def status(self):

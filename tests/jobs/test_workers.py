@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -98,6 +99,20 @@ class TestOneWorker:
         assert (job.status, job.progress, job.result_url) == ("succeeded", 1, "/done")
         with pytest.raises(Conflict):
             task.queue.cancel(task.id)
+
+    def test_a_child_serves_the_next_job_unless_it_has_died(self, submit):
+        def pid_of_a_job():
+            task = submit("hold").release()
+            assert task.ended().status == "succeeded"
+            (pid,) = task.pids
+            return pid
+
+        # One that is watched just as its job ends is not kept, so allow a few tries.
+        kept = eventually(lambda: (pid := pid_of_a_job()) == pid_of_a_job() and pid)
+        with suppress(ProcessLookupError):
+            os.kill(kept, signal.SIGKILL)
+        eventually(lambda: is_gone(kept))
+        assert pid_of_a_job() != kept
 
     def test_cancel_ends_the_process_and_a_queued_job_never_starts(self, submit, running):
         before, first = publications(running[0]), submit("hold")
