@@ -53,9 +53,8 @@ def test_real_sober_curves_are_rejected_at_about_nominal(rng, recordings):
 
 
 def test_cannabis_is_told_from_sober(rng, recordings):
-    runs = cannabis.outcomes(rng, recordings, cannabis.MODELS["sober against cannabis"], 8)
-    # The mean over divisions lies within a point of 0.73, so a quick run allows for its error.
-    assert runs[:, 3].mean() >= 0.73 - 2 * standard_error(runs[:, 3])
+    runs = cannabis.outcomes(rng, recordings, cannabis.MODELS["sober against cannabis"], 40)
+    assert runs[:, 3].mean() >= 0.73
 
 
 def test_baselines_catch_a_quarter_of_cannabis_curves(rng, recordings):
