@@ -174,7 +174,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     with op.batch_alter_table("screenings", schema=None) as batch_op:
-        batch_op.create_index("screenings_by_decision", ["decision", "id"], unique=False)
+        batch_op.create_index(
+            "screenings_by_decision",
+            ["decision", "id"],
+            unique=False,
+            sqlite_where=sa.text("decision <> 'member'"),
+            postgresql_where=sa.text("decision <> 'member'"),
+        )
         batch_op.create_index("screenings_by_model", ["model", "id"], unique=False)
         batch_op.create_index("screenings_by_station", ["station", "id"], unique=False)
         batch_op.create_index(

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, RowMapping, Select, func, select
 
-from service.store.tables import screenings
+from service.store.tables import NOT_A_MEMBER, screenings
 
 _HEADER = ("id", "version_id", "key_id", "station", "answer")
 
@@ -15,16 +15,21 @@ def matching(
 ) -> list[ColumnElement[bool]]:
     """Conditions for the filters given, of which only the narrowest can use its index.
 
-    SQLite has no statistics here, and might walk a million members to find one subject's.
+    SQLite has no statistics here, and might walk all of a station's records to find one subject's.
     """
-    order = ["subject", "decision", "station", "model"]
-    if filters.get("decision") == "member":
-        order.append(order.pop(1))
+    rare = filters.get("decision") not in (None, "member")
+    order = (
+        ["subject", "decision", "station", "model"]
+        if rare
+        else ["subject", "station", "model", "decision"]
+    )
     given = [name for name in order if filters.get(name) is not None]
-    conditions = [
+    conditions: list[Any] = [
         (screenings.c[name] if name == given[0] else screenings.c[name] + "") == filters[name]
         for name in given
     ]
+    if rare:
+        conditions.append(NOT_A_MEMBER)  # spelt out, or the partial index is not used
     if first_id:
         conditions.append(screenings.c.id >= first_id)
     if end_id:

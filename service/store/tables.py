@@ -17,12 +17,16 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    TextClause,
     TypeDecorator,
     UniqueConstraint,
     text,
 )
 
 metadata = MetaData()
+
+# Most records are members, so leaving them out of an index saves a page in most commits.
+NOT_A_MEMBER = text("decision <> 'member'")
 
 
 class Moment(TypeDecorator[datetime]):
@@ -46,6 +50,10 @@ def _document() -> Column[str]:
 def _subjects() -> Column[object]:
     """Whose curves went in, for erasure and overlap. Last, since it can be long."""
     return Column("subjects", JSON(none_as_null=True))
+
+
+def _only(rows: TextClause) -> dict[str, Any]:
+    return {"sqlite_where": rows, "postgresql_where": rows}
 
 
 def _recording() -> list[Column[Any]]:
@@ -147,14 +155,8 @@ screenings = Table(
     *_recording(),
     Index("screenings_by_model", "model", "id"),
     Index("screenings_by_station", "station", "id"),
-    Index("screenings_by_decision", "decision", "id"),
-    Index(
-        "screenings_by_subject",
-        "subject",
-        "id",
-        sqlite_where=text("subject IS NOT NULL"),
-        postgresql_where=text("subject IS NOT NULL"),
-    ),
+    Index("screenings_by_decision", "decision", "id", **_only(NOT_A_MEMBER)),
+    Index("screenings_by_subject", "subject", "id", **_only(text("subject IS NOT NULL"))),
 )
 
 idempotency_keys = Table(
