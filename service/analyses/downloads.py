@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from service.errors import Refusal
 
 ROWS_PER_PIECE = 200_000
+_NEGATIVE_NUMBER = r"^-[0-9]+(\.[0-9]+)?(e[+-][0-9]+)?$"
 _FORMULA = r"^(\s*[=+\-@＝＋－＠])"
 
 
@@ -123,8 +124,8 @@ def _inert(column: pl.Series) -> pl.Series:
     """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
     if column.dtype != pl.String:
         return column
-    is_number = column.cast(pl.Float64, strict=False).is_finite().fill_null(False)
-    return column.zip_with(is_number, column.str.replace(_FORMULA, "'$1"))
+    is_negative_number = column.str.contains(_NEGATIVE_NUMBER)
+    return column.zip_with(is_negative_number, column.str.replace(_FORMULA, "'$1"))
 
 
 def _write(pieces: Iterator[pl.DataFrame]) -> Iterator[bytes]:

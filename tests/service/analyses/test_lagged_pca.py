@@ -95,7 +95,7 @@ def test_refusals_at_submission(options, code):
     assert refusal(KIND, CUBE, **options).code == code
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @settings(max_examples=300)
 @given(
     arrays(

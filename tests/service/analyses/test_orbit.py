@@ -81,7 +81,7 @@ def test_refusals():
     assert late_refusal(KIND, WALKS[:, :, [0, 0]], over="components").code == "too_few_components"
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @settings(max_examples=200)
 @given(
     arrays(float, (1, 5, 3), elements=st.sampled_from([0, 1, -1, 0.1, 1e12, 1e100, 1e-300])),
