@@ -23,7 +23,10 @@ def fit(series: SeriesSet, signal: Signal = "pupil_mm", **options: Any) -> Scree
         variables=tuple(series.variables),
         protocol=None,
         baseline_label=chosen.baseline_label,
+        device=None,
         parameter_quantiles=(),
+        ranked_by=(),
+        cohort_times=None,
     )
 
 

@@ -25,7 +25,9 @@ DEVICE_COLUMNS = {
     "baseline": "PLR Diameter Init",
     "minimum": "PLR Diameter End",
     "latency": "PLR Latency",
+    "mean_constriction_velocity": "PLR Constriction Velocity",
     "max_constriction_velocity": "PLR Max Constriction Velocity",
+    "dilation_velocity": "PLR Dilation Velocity",
     "t75": "PLR T75",
 }
 
@@ -133,6 +135,12 @@ def under_blanking(rng: np.random.Generator, count: int, patterns: int) -> dict[
     return figures
 
 
+def mean_speed(rise: np.ndarray, height: float) -> float:
+    """Between 10% and 90% of `height`, for samples at 1000 Hz."""
+    low, high = (np.argmax(rise >= share * height) for share in (0.1, 0.9))
+    return 800 * height / (high - low) if high > low else np.nan
+
+
 def true_parameters(reflexes: Reflexes, end: float) -> np.ndarray:
     """`PARAMETERS` by their definitions, from the noiseless curves at 1000 Hz."""
     times = np.arange(-200, end * 1000) / 1000
@@ -141,15 +149,18 @@ def true_parameters(reflexes: Reflexes, end: float) -> np.ndarray:
         baseline, lowest = curve[:200].mean(), 200 + curve[200:2400].argmin()
         amplitude, after = baseline - curve[lowest], curve[lowest:] - curve[lowest]
         regained = np.flatnonzero(after >= 0.75 * amplitude)
+        speeds = np.diff(after)
+        fastest = speeds[:1000].argmax()
+        quick = fastest + np.append(speeds[fastest:] <= speeds[fastest] / 4, True).argmax()
         rows.append(
             [
                 baseline,
                 curve[lowest],
                 amplitude,
                 latency,
-                amplitude / (times[lowest] - latency),
+                mean_speed(curve[lowest:200:-1] - curve[lowest], amplitude),
                 -np.diff(curve[200:lowest]).min() * 1000,
-                after[1000],
+                mean_speed(after, after[quick]),
                 regained[0] / 1000 if regained.size else np.nan,
             ]
         )
@@ -166,7 +177,7 @@ def parameter_errors(
         rng, reflexes, sample_times(rng, len(reflexes), rate, JITTER, end=6), noise=noise
     )
     preparation = plan_preparation(simulate(rng, 50), "pupil_mm")
-    return true_parameters(reflexes, 6), preparation.apply(series).parameters
+    return true_parameters(reflexes, 6), preparation.apply(series).parameters[:, : len(PARAMETERS)]
 
 
 def device_errors(path: Path) -> dict[str, float]:

@@ -24,9 +24,7 @@ def select(series: SeriesSet, selection: Selection) -> SeriesSet:
         series = replace(series, ids=series_names(series)).take(rows)
     if selection.variables:
         series = series.with_variables(selection.variables)
-    if series.valid is not None:
-        values = np.where(series.valid[..., None], series.values, np.nan)
-        series = replace(series, values=values, valid=None)
+    series = replace(series, values=series.trusted_values, valid=None)
     return _between(series, *selection.time_range) if selection.time_range else series
 
 

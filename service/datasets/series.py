@@ -97,7 +97,7 @@ def to_series_set(
         pad_clocks(clocks, lengths) if timed else None,
         lengths=np.array(lengths, np.int64),
         onsets=np.array([one.onset for one in series], np.float64),
-        valid=pad_flags([one.valid for one in series], lengths),
+        **pad_flags([one.valid for one in series], lengths),
         variables=variables,
         ids=[one.id for one in series],
         subjects=[one.subject for one in series],
@@ -109,8 +109,7 @@ def to_series_set(
 
 def from_series_set(series: SeriesSet) -> list[Series]:
     def one(row: int) -> Series:
-        length = series.lengths[row]
-        samples = series.values[row, :length]
+        samples, flags = series.values[row, : series.lengths[row]], series.flags_of(row)
         single = samples.shape[1] == 1
         return Series(
             id=series.ids[row],
@@ -120,7 +119,7 @@ def from_series_set(series: SeriesSet) -> list[Series]:
             values=samples[:, 0].tolist() if single else None,
             matrix=None if single else samples.tolist(),
             onset=series.onsets[row],
-            valid=None if series.valid is None else series.valid[row, :length].tolist(),
+            valid=None if flags is None else flags.tolist(),
             eye=series.eyes[row],
             recorded_at=series.recorded_at[row],
         )

@@ -1,19 +1,23 @@
 """Choose and prepare the curves that a fit learns from. All refusals of a fit are made here."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from service.errors import Refusal
-from service.methods.arrays import Ints
+from service.methods.arrays import Bools, Ints
 from service.methods.screening import Cohort, check_fit
+from service.models.copies import find_originals, merge_subjects
 from service.models.measuring import Measured, subject_codes
 from service.models.options import FitOptions
 from service.series.preparation import Preparation, plan_preparation
 from service.series.series_set import SeriesSet, Signal
 
 LABELS_SHOWN = 20
+DUPLICATE = "duplicate"
+_SPAN_REMEDY = "Where the faults lie at the start or the end, choose a span with `time_range`."
 
 
 @dataclass(frozen=True)
@@ -25,11 +29,33 @@ class Cohorts:
     preparation: Preparation
     measured: Measured
     subjects: Ints
+    duplicates: Bools
+    """The rows that repeat an earlier curve of their class."""
+
+    @property
+    def used(self) -> Bools:
+        return self.measured.judged & ~self.duplicates
+
+    def reasons(self, row: int) -> list[str]:
+        """Why a row is not used."""
+        return [DUPLICATE] if self.duplicates[row] else self.measured.reasons(row)
+
+    @property
+    def excluded(self) -> Ints:
+        candidates = self.candidates
+        return candidates[~self.used[candidates]]
+
+    def describe_excluded(self) -> str:
+        rows = self.excluded.tolist()
+        reasons = Counter(reason for row in rows for reason in self.reasons(row))
+        counts = ", ".join(f"{count} for {reason}" for reason, count in reasons.items())
+        remedy = f" {_SPAN_REMEDY}" if self.measured.prepared.faults[rows].any() else ""
+        return f"{len(rows)} of {len(self.candidates)} curves were left out: {counts}.{remedy}"
 
     def rows(self, labels: Iterable[str] | None) -> Ints:
-        """The rows with one of `labels` that can be judged."""
+        """The rows with one of `labels` that are used."""
         rows = rows_labelled(self.series, labels)
-        return rows[self.measured.judged[rows]]
+        return rows[self.used[rows]]
 
     def cohort(self, labels: Iterable[str] | None) -> Cohort:
         rows = self.rows(labels)
@@ -60,6 +86,8 @@ class Cohorts:
 
 def gather(series: SeriesSet, signal: Signal, options: FitOptions) -> Cohorts:
     _check_rule(options)
+    if options.time_range and options.time_range[0] >= options.time_range[1]:
+        raise Refusal("empty_time_range", "Give `time_range` as its first time, then a later one.")
     _check_labels(series, options)
     if options.variables:
         series = series.with_variables(list(dict.fromkeys(options.variables)))
@@ -67,16 +95,18 @@ def gather(series: SeriesSet, signal: Signal, options: FitOptions) -> Cohorts:
     dataset_rows = rows_labelled(series, options.labels and options.labels + others)
     series = _part(series, dataset_rows)
     reference = _part(series, rows_labelled(series, options.labels))
-    preparation = plan_preparation(reference, signal, smooth=options.rule == "calibrated")
+    span = (options.time_range[0], options.time_range[1]) if options.time_range else None
+    preparation = plan_preparation(reference, signal, options.rule == "calibrated", span)
     measured = _measure(series, preparation, options)
-    subjects = subject_codes(series.subjects)
-    cohorts = Cohorts(series, dataset_rows, options, preparation, measured, subjects)
+    originals = find_originals(measured.prepared.curves, measured.judged)
+    subjects = merge_subjects(subject_codes(series.subjects), originals)
+    duplicates = _duplicates(series, options, originals)
+    cohorts = Cohorts(series, dataset_rows, options, preparation, measured, subjects, duplicates)
     try:
         check_fit(cohorts.reference, options.settings, cohorts.alternatives)
     except Refusal as refusal:
-        if reasons := measured.count_reasons(cohorts.candidates):
-            counts = ", ".join(f"{count} for {reason}" for reason, count in reasons.items())
-            raise Refusal(refusal.code, f"{refusal.detail} Curves left out: {counts}.") from None
+        if len(cohorts.excluded):
+            raise Refusal(refusal.code, f"{refusal.detail} {cohorts.describe_excluded()}") from None
         raise
     return cohorts
 
@@ -111,6 +141,16 @@ def _part(series: SeriesSet, rows: Ints) -> SeriesSet:
 def _measure(series: SeriesSet, preparation: Preparation, options: FitOptions) -> Measured:
     measured = Measured.of(preparation.apply(series))
     return measured.against_label(series.subjects, series.labels, options.baseline_label)
+
+
+def _duplicates(series: SeriesSet, options: FitOptions, originals: Ints) -> Bools:
+    duplicates = np.zeros(len(series), bool)
+    for labels in (options.labels, *([label] for label in options.alternatives)):
+        rows = rows_labelled(series, labels)
+        firsts = np.unique(originals[rows], return_index=True)[1]
+        if len(firsts) > 1:  # a class of one curve is refused as such
+            duplicates[np.delete(rows, firsts)] = True
+    return duplicates
 
 
 def _check_labels(series: SeriesSet, options: FitOptions) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from service.methods.arrays import Floats, Ints
 from service.methods.screening import roc_curve, subject_rate
 from service.models.cohorts import rows_labelled
+from service.models.copies import find_originals, merge_subjects
 from service.models.measuring import subject_codes
 from service.models.report import Rate, Roc
 from service.models.screener import Screener
@@ -36,7 +37,8 @@ class Decisions:
         measured = screener.measure(series).against_label(series.subjects, series.labels, baseline)
         self._series, self._reference = series, reference
         self._judged, self._scores = measured.judged, screener.score(measured)
-        self._subjects = subject_codes(series.subjects)[self._judged]
+        originals = find_originals(measured.prepared.curves, measured.judged)
+        self._subjects = merge_subjects(subject_codes(series.subjects), originals)[self._judged]
         # Baselines are what the others are compared with, not cases, unless they are the reference.
         skipped = {baseline} - {None, *reference}
         self._labels = sorted(set(series.labels) - skipped, key=lambda label: label or "")

@@ -36,10 +36,14 @@ def curves_for(screener: Screener, requests: Sequence[Curves]) -> SeriesSet:
 
 
 def series_for(
-    screener: Screener, series: SeriesSet, signal: str | None, protocol: str | None
+    screener: Screener,
+    series: SeriesSet,
+    signal: str | None,
+    protocol: str | None,
+    device: str | None = None,
 ) -> SeriesSet:
     """The same for series from a file or a dataset."""
-    screener.check_setup(signal, protocol)
+    screener.check_setup(signal, protocol, device)
     series = screener.own_variables(series)
     if series.times is not None:
         return series

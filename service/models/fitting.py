@@ -1,23 +1,26 @@
 """Fit a screener and write its report. Nothing here touches the database."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from service.datasets.summary import subjects_in
-from service.methods.arrays import Floats, Progress, ignore_progress
+from service.methods.arrays import Bools, Floats, Progress, ignore_progress
 from service.methods.screening import FitReport, fit_class_model, published_rejections
 from service.models.cohorts import Cohorts, gather
 from service.models.options import FitOptions
 from service.models.report import CohortCurve, ExcludedCurve, HeldOut, Report
 from service.models.screener import Screener
+from service.series.pupil.parameters import PARAMETERS
 from service.series.series_set import SeriesSet, Signal
 
 MOST_QUANTILES = 1000
 MOST_NAMED = 1000
 MOST_PLOTTED = 2000
+NOTABLE_SHARE = 0.05  # of the curves, or of the model's span
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ def fit_screener(
     signal: Signal,
     options: FitOptions,
     protocol: str | None = None,
+    device: str | None = None,
     progress: Progress = ignore_progress,
 ) -> Fitted:
     cohorts = gather(series, signal, options)
@@ -43,15 +47,31 @@ def fit_screener(
         lambda share: progress(0.1 + 0.7 * share),
     )
     parameters = cohorts.measured.prepared.parameters[cohorts.rows(options.labels)]
+    ranked_by = PARAMETERS if cohorts.preparation.pupil else ()
     screener = Screener(
         preparation=cohorts.preparation,
         model=fit.model,
         variables=tuple(cohorts.series.variables),
         protocol=protocol,
+        device=device,
         baseline_label=options.baseline_label,
-        parameter_quantiles=tuple(_quantiles(column) for column in parameters.T),
+        parameter_quantiles=tuple(map(_quantiles, parameters.T[: len(ranked_by)])),
+        ranked_by=ranked_by,
+        cohort_times=_shared_clock(cohorts),
     )
     return Fitted(screener, _report(cohorts, fit.report), subjects_in(cohorts.series))
+
+
+def _shared_clock(cohorts: Cohorts) -> Floats | None:
+    """So that a curve can be screened in the form in which the cohort's were sent."""
+    series = cohorts.series
+    if series.times is None:
+        return None
+    clock = series.times_of(int(series.lengths.argmax()))
+    agree = (series.times[:, : len(clock)] == clock) | np.isnan(series.times[:, : len(clock)])
+    if not agree.all() or np.isnan(clock).any() or np.array_equal(clock, cohorts.preparation.times):
+        return None
+    return clock.copy()
 
 
 def _quantiles(values: Floats) -> Floats:
@@ -70,17 +90,17 @@ def _report(cohorts: Cohorts, fit: FitReport) -> Report:
 
     options, times = cohorts.options, cohorts.preparation.times
     suspects = cohorts.rows(options.labels)[np.asarray(fit.suspects, int)]
-    candidates = cohorts.candidates
-    excluded = candidates[~cohorts.measured.judged[candidates]]
+    excluded = cohorts.excluded
     plotted = slice(None, None, math.ceil(fit.curves / MOST_PLOTTED))
     published = published_rejections(cohorts.unsmoothed().reference, options.settings, fit.factors)
     return Report.model_validate(
         vars(fit)
         | {
+            "warnings": [*_cohort_warnings(cohorts), *fit.warnings],
             "published_rule_rejects": published,
             "suspects": [CohortCurve(**named(row)) for row in suspects[:MOST_NAMED]],
             "excluded": [
-                ExcludedCurve(**named(row), reasons=cohorts.measured.reasons(row))
+                ExcludedCurve(**named(row), reasons=cohorts.reasons(row))
                 for row in excluded[:MOST_NAMED]
             ],
             "excluded_count": len(excluded),
@@ -91,3 +111,27 @@ def _report(cohorts: Cohorts, fit: FitReport) -> Report:
             ),
         }
     )
+
+
+def _cohort_warnings(cohorts: Cohorts) -> Iterator[str]:
+    if len(cohorts.excluded) > NOTABLE_SHARE * len(cohorts.candidates) or cohorts.duplicates.any():
+        yield cohorts.describe_excluded()
+    rows, times = cohorts.rows(cohorts.options.labels), cohorts.preparation.times
+    if (longer := int(_cut_short(cohorts)[rows].sum())) > NOTABLE_SHARE * len(rows):
+        yield (
+            f"The curves differ in length, and the model has only the times that nearly all cover: "
+            f"{times[0]:g} to {times[-1]:g}. {longer} of {len(rows)} curves were cut short, and "
+            "nothing outside those times is judged. `time_range` chooses a span, as far as half "
+            "of the curves reach."
+        )
+
+
+def _cut_short(cohorts: Cohorts) -> Bools:
+    """The rows with samples that lie well outside the model's times, and were wanted."""
+    series, times = cohorts.series, cohorts.preparation.times
+    first, last = cohorts.options.time_range or (-np.inf, np.inf)
+    slack = max(NOTABLE_SHARE * (times[-1] - times[0]), 2 * np.diff(times).mean())
+    clocks = series.clock - series.onsets[:, None] if series.onsets.any() else series.clock
+    outside = (clocks < times[0] - slack) | (clocks > times[-1] + slack)
+    outside &= (clocks >= first) & (clocks <= last)
+    return (outside & ~np.isnan(series.values[..., 0])).any(axis=1)

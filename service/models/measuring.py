@@ -1,6 +1,5 @@
 """From recordings to what a class model sees: prepared curves, or their change from a baseline."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from service.methods.arrays import Bools, Floats, Ints
 from service.series.faults import ADVICE, Fault
-from service.series.preparation import Prepared
+from service.series.prepared import Prepared
 from service.series.series_set import Texts
 
 NO_BASELINE = "no_baseline"
@@ -78,10 +77,6 @@ class Measured:
         """Why a row cannot be judged."""
         faults = Fault(int(self.prepared.faults[row]))
         return [str(fault.name).lower() for fault in faults] or [NO_BASELINE]
-
-    def count_reasons(self, rows: Ints) -> dict[str, int]:
-        unjudged = rows[~self.judged[rows]].tolist()
-        return dict(Counter(reason for row in unjudged for reason in self.reasons(row)))
 
 
 def subject_codes(subjects: Texts) -> Ints:

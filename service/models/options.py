@@ -34,6 +34,9 @@ class FitOptions(Options):
     """Whom the rate is promised to. `same_subjects` suits one person's own model."""
     variables: Names | None = None
     """The dataset's variables to use; all by default."""
+    time_range: Annotated[list[float], Field(min_length=2, max_length=2)] | None = None
+    """The first and last time to model, counted from the onset; by default the span that nearly
+    all curves cover. No fault outside it matters."""
     alternatives: Annotated[list[Text], Field(max_length=20)] = Field(default_factory=list)
     """Labels of further classes, each with its own model and a likelihood ratio."""
     baseline_label: Text | None = None

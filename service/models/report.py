@@ -72,7 +72,7 @@ class Report(Result):
     suspects: list[CohortCurve]
     """Up to 1,000 cohort curves that look like artefacts. They still count in the calibration."""
     excluded: list[ExcludedCurve]
-    """Up to 1,000 curves that were left out, because they would have been retakes."""
+    """Up to 1,000 curves that were left out, as copies or because they would be retakes."""
     excluded_count: Count
     left_out_times: list[float]
     """Times at which the cohort does not vary."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 import orjson
@@ -11,7 +12,9 @@ from service.errors import Refusal
 from service.methods.arrays import Floats
 from service.methods.screening import ClassModel, Scores
 from service.models.measuring import Measured
+from service.models.upgrades import upgraded
 from service.series.preparation import Preparation
+from service.series.pupil.parameters import MEASURES
 from service.series.series_set import SeriesSet, default_variables
 
 
@@ -21,34 +24,45 @@ class Screener:
     model: ClassModel
     variables: tuple[str, ...]
     protocol: str | None
+    device: str | None
+    """The device and stimulus that the cohort's file stated."""
     baseline_label: str | None
     parameter_quantiles: tuple[Floats, ...]
     """For each light-reflex parameter, evenly spaced quantiles of the cohort's values."""
-    cohort_times: Floats | None = None
+    ranked_by: tuple[str, ...]
+    """The `MEASURES` of which those are the quantiles."""
+    cohort_times: Floats | None
     """The clock that all the cohort was sent on, where there is one and it is not the model's."""
 
+    format_version: Literal[2] = 2
+
     @classmethod
-    def from_tree(cls, tree: object) -> "Screener":
-        """From the dicts and arrays in which it is stored."""
-        return _Holder.model_validate({"screener": tree}).screener
+    def from_tree(cls, tree: dict[str, Any]) -> "Screener":
+        """From the dicts and arrays in which this release or an earlier one stored it."""
+        return _Holder.model_validate({"screener": upgraded(tree)}).screener
 
     @cached_property
     def setup(self) -> str:
         """What a baseline must have been recorded with to serve this version."""
         return orjson.dumps([self.preparation.signal, self.protocol, self.variables]).decode()
 
-    def check_setup(self, signal: str | None, protocol: str | None) -> None:
-        own_signal, own_protocol = self.preparation.signal, self.protocol
-        for field, given, own in (
-            ("signal", signal, own_signal),
-            ("protocol", protocol, own_protocol),
-        ):
-            if given is not None and own is not None and given != own:
-                raise Refusal(
-                    f"{field}_mismatch",
-                    f"The curves' {field} is {given!r}, but the model was fitted on {own!r}. "
-                    f"Use a model fitted on the same {field}.",
-                )
+    def check_setup(
+        self, signal: str | None, protocol: str | None, device: str | None = None
+    ) -> None:
+        """`device` is what a file states of itself, and `protocol` what its sender says."""
+        if signal not in (None, self.preparation.signal):
+            raise _mismatch("signal", signal, self.preparation.signal)
+        if self.protocol and protocol not in (None, self.protocol, self.device):
+            raise _mismatch("protocol", protocol, self.protocol)
+        if not protocol and device not in (None, self.protocol, self.device):
+            own = self.device or self.protocol
+            raise Refusal(
+                "protocol_mismatch",
+                f"The file was recorded with {device!r}, but the model was fitted on "
+                f"{repr(own) if own else 'curves of an unnamed device'}. Use a model of the same "
+                "device and stimulus or, if these are the same, say so by sending "
+                f"`protocol={self.protocol or device}` with the file.",
+            )
 
     def times_for(self, length: int, onset: float) -> Floats:
         """The times of a series that was sent without. A refusal goes on from the series' name."""
@@ -91,19 +105,31 @@ class Screener:
         rows = slice(None) if measured.judged.all() else measured.judged
         return self.model.score(measured.curves[rows], measured.features[rows])
 
-    def percentiles(self, parameters: Floats) -> Floats:
+    def percentiles(self, measures: Floats) -> Floats:
         """Each parameter's mid-rank in the cohort, 0 to 100; NaN where either has no value."""
-        percentiles = np.full(parameters.shape[::-1], np.nan)
-        for row, own, (values, ranks) in zip(percentiles, parameters.T, self._ranks, strict=True):
+        percentiles = np.full((len(self._ranks), len(measures)), np.nan)
+        for row, (column, values, ranks) in zip(percentiles, self._ranks, strict=True):
             if len(values):
-                row[:] = np.interp(own, values, ranks, 0, 100)
-        return np.where(np.isnan(parameters), np.nan, percentiles.T)
+                row[:] = np.interp(measures[:, column], values, ranks, 0, 100)
+        return np.where(np.isnan(measures[:, : len(percentiles)]), np.nan, percentiles.T)
 
     @cached_property
-    def _ranks(self) -> list[tuple[Floats, Floats]]:
-        """For each parameter, the cohort's distinct values and their mid-ranks in percent."""
-        distinct = (np.unique(cohort, return_counts=True) for cohort in self.parameter_quantiles)
-        return [(v, 100 * (ties.cumsum() - ties / 2) / max(ties.sum(), 1)) for v, ties in distinct]
+    def _ranks(self) -> list[tuple[int, Floats, Floats]]:
+        """For each parameter: its measure's column, the cohort's values and their mid-ranks."""
+        ranks = []
+        for measure, quantiles in zip(self.ranked_by, self.parameter_quantiles, strict=True):
+            values, ties = np.unique(quantiles, return_counts=True)
+            middles = 100 * (ties.cumsum() - ties / 2) / max(ties.sum(), 1)
+            ranks.append((MEASURES.index(measure), values, middles))
+        return ranks
+
+
+def _mismatch(field: str, given: str | None, own: str) -> Refusal:
+    return Refusal(
+        f"{field}_mismatch",
+        f"The curves' {field} is {given!r}, but the model was fitted on {own!r}. "
+        f"Use a model fitted on the same {field}.",
+    )
 
 
 class _Holder(BaseModel):

@@ -14,6 +14,7 @@ from service.models.options import FitOptions
 from service.models.report import Report
 from service.models.screener import Screener
 from service.schema import Result
+from service.series.pupil.parameters import PARAMETERS
 from service.series.series_set import SeriesSet
 from service.store.database import Database
 from service.store.documents import to_json
@@ -27,7 +28,7 @@ class ModelFile(Result):
     model_config = ConfigDict(allow_inf_nan=False)
 
     format: Literal["factorscreen-model"]
-    format_version: Literal[1]
+    format_version: Literal[1, 2]
     name: str
     version: int
     options: FitOptions
@@ -46,7 +47,7 @@ class Transfer:
         options = {k: v for k, v in version.options.items() if k in FitOptions.model_fields}
         return ModelFile(
             format="factorscreen-model",
-            format_version=1,
+            format_version=version.screener.format_version,
             name=name,
             version=number,
             options=FitOptions(**options),
@@ -88,7 +89,7 @@ def _screener(file: ModelFile) -> Screener:
     except ValidationError as error:
         first = error.errors()[0]
         cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
-    except (ValueError, TypeError, LookupError, ArithmeticError) as error:
+    except (ValueError, TypeError, LookupError, ArithmeticError, AttributeError) as error:
         cause = str(error)
     else:
         return screener
@@ -102,7 +103,9 @@ def _try_out(screener: Screener) -> None:
         raise ValueError("its cohort's times are not a list of numbers")
     mean = model.means.reshape(len(screener.variables), len(times)).T
     prepared = screener.preparation.apply(SeriesSet.of(mean[None], times))
-    screener.percentiles(prepared.parameters)
+    ranked = screener.percentiles(prepared.parameters).shape[1]
+    if ranked != (len(PARAMETERS) if screener.preparation.pupil else 0):
+        raise ValueError("it lacks the quantiles of a parameter")
     with np.errstate(divide="raise", invalid="raise", over="raise"):
         scores = model.score(model.means[None], np.zeros_like(prepared.features))
         explain(model, model.band()[1][None], segment_length=len(times))

@@ -60,6 +60,9 @@ class ScreeningResult(Result):
     """Where a `non_member` departs most, largest first."""
     excess_factors: list[int]
     """The factors, from 1, that carry a `non_member`'s excess."""
+    filled_share: float | None = None
+    """The share of the model's times that were bridged, not measured. Null for a `retake`,
+    and in records made before this was kept."""
     baseline_id: str | None
 
 

@@ -22,9 +22,11 @@ def judge(screener: Screener, measured: Measured) -> Iterator[Fields]:
     """One a row, in order, without the fields that identify the series."""
     scored = _scored(screener, measured)
     parameters = _parameters(screener, measured)
+    filled = measured.prepared.bridged.round(4).tolist()
     for row, judged in enumerate(measured.judged.tolist()):
         fields = next(scored) if judged else _retake(measured.reasons(row))
         fields["parameters"] = next(parameters)
+        fields["filled_share"] = filled[row] if judged else None
         yield fields
 
 
@@ -110,8 +112,8 @@ def _alternatives(scores: Scores) -> list[tuple[Fields, ...]]:
 
 
 def _parameters(screener: Screener, measured: Measured) -> Iterator[Fields | None]:
-    values, faults = measured.prepared.parameters, measured.prepared.faults.tolist()
-    percentiles = screener.percentiles(values).round(1)
+    measures, faults = measured.prepared.parameters, measured.prepared.faults.tolist()
+    values, percentiles = measures[:, : len(PARAMETERS)], screener.percentiles(measures).round(1)
     for fault, own, places in zip(faults, values.tolist(), percentiles.tolist(), strict=True):
         pairs = zip(PARAMETERS, own, places, strict=True)
         yield {n: {"value": v, "percentile": p} for n, v, p in pairs} if own and not fault else None

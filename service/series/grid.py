@@ -11,6 +11,8 @@ from service.series.series_set import SeriesSet
 MOST_POINTS = 2_000
 NEARLY_ALL = 0.9
 
+Span = tuple[float, float]
+
 
 def typical_step(clocks: Floats) -> float:
     """The usual time between samples. `clocks` has a row a series, padded with NaN."""
@@ -39,13 +41,20 @@ def recorded_clocks(cohort: SeriesSet) -> Floats:
     return np.where(recorded, cohort.clock - cohort.onsets[:, None], np.nan)
 
 
-def choose_grid(clocks: Floats, step: float) -> Floats:
-    """The clock that the series share, or else a regular one, over the span nearly all cover."""
+def choose_grid(clocks: Floats, step: float, wanted: Span | None) -> Floats:
+    """The clock that the series share, or else a regular one, over the span nearly all cover.
+
+    A `wanted` span takes its place, as far as half of the series reach.
+    """
     clocks = clocks[np.isfinite(clocks).sum(axis=1) >= 2]
     starts, ends = np.nanmin(clocks, axis=1), np.nanmax(clocks, axis=1)
     span = float(np.median(ends - starts))
     start, end = _latest_usual(starts, span, step), -_latest_usual(-ends, span, step)
     rounding = 1e-4 * step
+    if wanted:
+        first, last = wanted
+        start = first if np.median(starts) <= first + rounding else start
+        end = last if np.median(ends) >= last - rounding else end
     grid = _shared_clock(clocks, rounding)
     if grid is None:
         grid = regular_grid(start, end, step) if start < end else np.empty(0)
@@ -53,8 +62,8 @@ def choose_grid(clocks: Floats, step: float) -> Floats:
     if len(grid) < 2:
         raise Refusal(
             "no_common_times",
-            "The series have no stretch of time in common. Give their times from a common origin, "
-            "or give each its `onset`.",
+            f"The series have no stretch of time in common{' in `time_range`' if wanted else ''}. "
+            "Give their times from a common origin, or give each its `onset`.",
         )
     return grid
 
@@ -69,6 +78,24 @@ def regular_grid(start: float, end: float, step: float) -> Floats:
 def thinned(grid: Floats) -> Floats:
     """Every k-th time of a grid with more than `MOST_POINTS`."""
     return grid[:: math.ceil(len(grid) / MOST_POINTS)].copy()
+
+
+def without_stray_times(clock: Floats, onsets: Floats, span: Span) -> Floats:
+    """The clock, with NaN for what lies past a step backwards outside `span`."""
+    backwards = (clock[:, 1:] <= clock[:, :-1]).any(axis=1)
+    if not backwards.any():
+        return clock
+    clock = np.broadcast_to(clock, (len(onsets), clock.shape[1])).copy()
+    for row in np.flatnonzero(np.broadcast_to(backwards, len(onsets))):
+        times = clock[row] - onsets[row]
+        runs = np.append(0, np.cumsum(times[1:] <= times[:-1]))
+        inside = np.bincount(runs, (times >= span[0]) & (times <= span[1]))
+        best = runs == inside.argmax()
+        covers = (times[best] <= span[0]).any() and (times[best] >= span[1]).any()
+        # Many samples in other runs are a second recording, and nothing says which is meant.
+        if covers and inside.max() >= NEARLY_ALL * inside.sum():
+            clock[row, ~best] = np.nan
+    return clock
 
 
 def _latest_usual(starts: Floats, span: float, step: float) -> float:

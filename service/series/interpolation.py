@@ -7,6 +7,7 @@ from service.series.kernels import Bools, Floats, Ints, kernel, subkernel
 
 MOST_LOST = 0.25
 LONGEST_GAP = 0.05  # of the grid's span; two samples in a row may always be missing
+NEARBY = 0.75  # of a step: a time of the grid with no sample this near was not measured
 ROUNDING = 1e-6  # of a step: times as close as this are the same time
 
 _BACKWARDS, _SHORT, _EDGE, _LONG, _LOST = range(5)
@@ -23,9 +24,10 @@ def prepare_generic(
     times, kept = np.empty((2, count * width, length))
     counts = np.zeros(count * width, np.int64)
     found = np.zeros((count * width, len(_FAULTS)), np.bool_)
-    bridged = np.zeros(count * width)
-    rounding = ROUNDING * float(np.diff(grid).min())
-    _drop_nulls(values, clock, lengths, onsets, grid, rounding, times, kept, counts, found, bridged)
+    bridged, steps = np.zeros(count * width), np.diff(grid)
+    rounding = ROUNDING * float(steps.min())
+    _drop_nulls(values, clock, lengths, onsets, grid, rounding, times, kept, counts, found)
+    _share_unmeasured(times, counts, grid, steps, bridged)
     return interpolate(times, kept, counts, grid, rounding), found @ _FAULTS, bridged
 
 
@@ -65,13 +67,12 @@ def _drop_nulls(
     kept: Floats,
     counts: Ints,
     found: Bools,
-    bridged: Floats,
 ) -> None:
     width = values.shape[2]
     start, end = grid[0] + rounding, grid[-1] - rounding
     for trace in range(len(counts)):
         row = trace // width
-        t, count, nulls = times[trace], 0, 0
+        t, count, nulls, lost = times[trace], 0, 0, 0.0
         first, last = np.inf, -np.inf
         for i in range(lengths[row]):
             time = clock[row if len(clock) > 1 else 0, i] - onsets[row]
@@ -84,7 +85,7 @@ def _drop_nulls(
                 continue
             if nulls and count:
                 missing = _share_missing(t[count - 1], time, nulls, grid[0], grid[-1])
-                bridged[trace] += missing
+                lost += missing
                 whole = (time - t[count - 1]) * nulls / (nulls + 1) / (end - start)
                 found[trace, _LONG] |= missing > 0 and nulls > 2 and whole > LONGEST_GAP
             t[count], kept[trace, count] = time, value
@@ -96,7 +97,21 @@ def _drop_nulls(
             found[trace, _SHORT] = True
         elif count:
             found[trace, _EDGE] = t[0] > start or t[count - 1] < end
-        found[trace, _LOST] = bridged[trace] > MOST_LOST or (count == 0 and lengths[row] > 0)
+        found[trace, _LOST] = lost > MOST_LOST or (count == 0 and lengths[row] > 0)
+
+
+@kernel
+def _share_unmeasured(
+    times: Floats, counts: Ints, grid: Floats, steps: Floats, shares: Floats
+) -> None:
+    for row in range(len(counts)):
+        t, i, far = times[row], 0, 0
+        for j in range(len(grid)):
+            reach = NEARBY * min(steps[max(j - 1, 0)], steps[min(j, len(steps) - 1)])
+            while i < counts[row] and t[i] < grid[j] - reach:
+                i += 1
+            far += i == counts[row] or t[i] > grid[j] + reach
+        shares[row] = far / len(grid)
 
 
 @subkernel

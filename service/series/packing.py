@@ -22,7 +22,7 @@ _TEXT_COLUMNS = {
 def pack(series: SeriesSet, usual_times: NDArray[np.float64] | None = None) -> list[Sequence[Any]]:
     """The columns: the texts, then onset, samples, times (null if `usual_times`) and valid."""
     count, lengths, clock = len(series), series.lengths.tolist(), series.clock
-    blank = [None] * count
+    flags = map(series.flags_of, range(count))
 
     def cut(array: NDArray[Any]) -> list[bytes]:
         return [row[:length].tobytes() for row, length in zip(array, lengths, strict=True)]
@@ -40,7 +40,7 @@ def pack(series: SeriesSet, usual_times: NDArray[np.float64] | None = None) -> l
         series.onsets.tolist(),
         cut(series.values.astype(_FLOAT, copy=False)),
         times,
-        blank if series.valid is None else cut(series.valid),
+        [None if own is None else own.tobytes() for own in flags],
     ]
 
 
@@ -53,12 +53,14 @@ def unpack(
     ]
     lengths = [len(own) for own in samples]
     flags = [np.frombuffer(row["valid"], np.bool_) if row["valid"] else None for row in rows]
+    texts: dict[str, Any] = {
+        field: [row[column] for row in rows] for field, column in _TEXT_COLUMNS.items()
+    }
     return SeriesSet.of(
         pad(samples, lengths, len(variables)),
         pad(times, lengths),
         lengths=np.array(lengths, np.int64),
         onsets=np.array([row["onset"] for row in rows], np.float64),
-        valid=pad_flags(flags, lengths),
         variables=variables,
-        **{field: [row[column] for row in rows] for field, column in _TEXT_COLUMNS.items()},
+        **pad_flags(flags, lengths) | texts,
     )

@@ -22,12 +22,13 @@ def pad_clocks(clocks: Sequence[Any], lengths: Sequence[int]) -> NDArray[np.floa
     return pad(clocks[:count], lengths[:count])
 
 
-def pad_flags(rows: Sequence[Any | None], lengths: Sequence[int]) -> NDArray[np.bool_] | None:
-    """A row without flags is all valid; where no row has any, there is no array."""
-    if all(row is None for row in rows):
-        return None
-    padded = np.ones((len(rows), max(lengths)), np.bool_)
+def pad_flags(rows: Sequence[Any | None], lengths: Sequence[int]) -> dict[str, Any]:
+    """A `SeriesSet`'s `valid` and `flagged`. A row without flags is all valid."""
+    flagged = [row is not None for row in rows]
+    if not any(flagged):
+        return {}
+    valid = np.ones((len(rows), max(lengths)), np.bool_)
     for place, (row, length) in enumerate(zip(rows, lengths, strict=True)):
         if row is not None:
-            padded[place, :length] = row
-    return padded
+            valid[place, :length] = row
+    return {"valid": valid, "flagged": None if all(flagged) else np.array(flagged)}

@@ -1,16 +1,24 @@
 """The one preparation that a model's cohort and every new curve pass through."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import get_args
 
 import numpy as np
 
 from service.errors import Refusal
-from service.series.grid import choose_grid, recorded_clocks, thinned, typical_step
+from service.series.grid import (
+    Span,
+    choose_grid,
+    recorded_clocks,
+    thinned,
+    typical_step,
+    without_stray_times,
+)
 from service.series.interpolation import prepare_generic
-from service.series.kernels import Floats, Ints, plain
+from service.series.kernels import Floats, plain
 from service.series.limits import MAX_MAGNITUDE, check_size
+from service.series.prepared import Prepared
 from service.series.pupil.pipeline import Pipeline
 from service.series.pupil.planning import PupilPlan, check_pupil_grid, plan_pupil
 from service.series.series_set import SeriesSet, Signal
@@ -18,22 +26,6 @@ from service.series.series_set import SeriesSet, Signal
 BLOCK_SAMPLES = 80_000  # worked on at a time, so that the steps find them in the CPU's cache
 SHORTEST_ROW = 150  # a short recording still takes as many cells as the model has
 PLANNING_SERIES = 2_000
-
-
-@dataclass(frozen=True)
-class Prepared:
-    """One row a series. Of a row with faults, only `faults` and `bridged` have a meaning."""
-
-    curves: Floats
-    """The values at the model's times, variable after variable."""
-    faults: Ints
-    """A mask of `Fault`; 0 where the series can be judged."""
-    parameters: Floats
-    """The light-reflex `PARAMETERS`, as the mean over the eyes. NaN where one does not exist."""
-    features: Floats
-    """Finite, steady forms of the parameters, in which a class model can take a distance."""
-    bridged: Floats
-    """The share of the model's times that was filled in."""
 
 
 @dataclass(frozen=True)
@@ -60,11 +52,13 @@ class Preparation:
                 check_pupil_grid(times)
             except Refusal as refusal:
                 raise _invalid("its times are not seconds around a flash") from refusal
+            if self.pupil.rebasing and self.pupil.rebasing.weights.shape != times.shape:
+                raise _invalid("its baseline weights do not match its times")
 
     @property
     def measures_size(self) -> bool:
         """Whether the features begin with the pupil's size."""
-        return self._pipeline is not None and self._pipeline.first_feature == 0
+        return self.pupil is not None and self.pupil.measures_size
 
     def apply(self, series: SeriesSet) -> Prepared:
         """Prepare each series by itself. One that cannot be judged gets faults, not an error."""
@@ -81,27 +75,36 @@ class Preparation:
                 array[first * width : (first + size) * width] = part
         return _by_series(count, width, *whole)
 
-    def _traces(self, series: SeriesSet, rows: slice) -> tuple[np.ndarray, ...]:
-        """The fields of `Prepared`, with a row for each variable of each series in `rows`."""
-        values, clock = plain(series.values[rows]), series.clock
-        clock = plain(clock[rows] if len(clock) > 1 else clock)
+    def _traces(self, series: SeriesSet, rows: slice) -> Prepared:
+        """A row for each variable of each series in `rows`."""
+        values, clock, onsets = series.values[rows], series.clock, plain(series.onsets[rows])
+        if series.valid is not None:
+            values = np.where(series.valid[rows, :, None], values, np.nan)
+        clock = without_stray_times(clock[rows] if len(clock) > 1 else clock, onsets, self._needed)
         # The kernels check no bounds.
         lengths = np.minimum(series.lengths[rows], min(values.shape[1], clock.shape[1]))
-        block = values, clock, plain(lengths, np.int64), plain(series.onsets[rows])
+        block = plain(values), plain(clock), plain(lengths, np.int64), onsets
         if self._pipeline is not None:
-            return self._pipeline.run(*block, None if series.valid is None else series.valid[rows])
+            return self._pipeline.run(*block)
         curves, faults, bridged = prepare_generic(*block, plain(self.times))
         nothing = np.empty((len(curves), 0))
-        return curves, faults, nothing, nothing, bridged
+        return Prepared(curves, faults, nothing, nothing, bridged)
+
+    @cached_property
+    def _needed(self) -> Span:
+        """The times that a recording must cover."""
+        return self._pipeline.needed if self._pipeline else (self.times[0], self.times[-1])
 
     @cached_property
     def _pipeline(self) -> Pipeline | None:
         if self.pupil is None:
             return None
-        return Pipeline(self.pupil, plain(self.times), self.smooth, self.signal)
+        return Pipeline(self.pupil, plain(self.times), self.smooth)
 
 
-def plan_preparation(cohort: SeriesSet, signal: Signal, smooth: bool = True) -> Preparation:
+def plan_preparation(
+    cohort: SeriesSet, signal: Signal, smooth: bool = True, span: Span | None = None
+) -> Preparation:
     """The preparation that suits `cohort`, or a refusal if it cannot be of this signal."""
     if signal != "generic" and cohort.times is None:
         raise Refusal(
@@ -113,11 +116,13 @@ def plan_preparation(cohort: SeriesSet, signal: Signal, smooth: bool = True) -> 
         # At random, since a stride could fall in step with the order of the series.
         rows = np.random.default_rng(0).choice(len(cohort), PLANNING_SERIES, replace=False)
         cohort = cohort.take(rows)
+    if signal == "generic":
+        cohort = replace(cohort, values=cohort.trusted_values)
     clocks = recorded_clocks(cohort)
     step = typical_step(clocks)
     if signal == "generic":
-        return Preparation(signal, smooth, thinned(choose_grid(clocks, step)))
-    return Preparation(signal, smooth, *plan_pupil(cohort, signal, clocks, step))
+        return Preparation(signal, smooth, thinned(choose_grid(clocks, step, span)))
+    return Preparation(signal, smooth, *plan_pupil(cohort, signal, clocks, step, span))
 
 
 def warm_up() -> None:
@@ -126,6 +131,8 @@ def warm_up() -> None:
     series = SeriesSet.of(5 - times[None], times)
     for smooth in (True, False):
         plan_preparation(series, "pupil_mm", smooth).apply(series)
+    percent = SeriesSet.of(-30 * times[None], times)
+    plan_preparation(percent, "pupil_percent").apply(percent)
     plan_preparation(series, "generic").apply(series)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +40,8 @@ class SeriesSet:
     labels: Texts
     eyes: Texts
     recorded_at: Texts
+    flagged: NDArray[np.bool_] | None = None
+    """Which series came with validity flags, where only some did."""
 
     @classmethod
     def of(
@@ -51,18 +53,23 @@ class SeriesSet:
         onsets: NDArray[np.float64] | None = None,
         valid: NDArray[np.bool_] | None = None,
         variables: Sequence[str] | None = None,
-        **texts: Texts | None,
+        **others: Any,
     ) -> Self:
-        """A checked set from `values` of series × time (× variable); `texts` are `TEXT_FIELDS`."""
+        """A checked set from `values` of series × time (× variable), and any other fields."""
         values = np.ascontiguousarray(np.atleast_3d(values), dtype=np.float64)
+        if values.ndim > 3:
+            raise Refusal(
+                "wrong_shape",
+                f"The values have {values.ndim} axes, not series × time (× variable).",
+            )
         count, length, width = values.shape
         if times is not None:
             times = np.ascontiguousarray(np.atleast_2d(times), dtype=np.float64)
-            if len(times) > 1 and (times == times[0]).all():
+            if len(times) == count > 1 and (times == times[0]).all():
                 times = times[:1].copy()
         if variables is None:
             variables = default_variables(width)
-        blank = [None] * count
+        blank: Any = [None] * count
         made = cls(
             values=values,
             times=times,
@@ -70,8 +77,10 @@ class SeriesSet:
             onsets=np.zeros(count) if onsets is None else onsets,
             valid=valid,
             variables=variables,
-            **dict.fromkeys(TEXT_FIELDS, blank) | {k: v for k, v in texts.items() if v is not None},
+            **dict.fromkeys(TEXT_FIELDS, blank)
+            | {k: v for k, v in others.items() if v is not None},
         )
+        made._check_shapes()
         made._check_magnitudes()
         return made
 
@@ -84,6 +93,18 @@ class SeriesSet:
         if self.times is None:
             return np.arange(1.0, self.values.shape[1] + 1)[None]
         return self.times
+
+    @property
+    def trusted_values(self) -> NDArray[np.float64]:
+        """`values`, with NaN where the device flagged a sample as not valid."""
+        if self.valid is None:
+            return self.values
+        return np.where(self.valid[..., None], self.values, np.nan)
+
+    def flags_of(self, row: int) -> NDArray[np.bool_] | None:
+        if self.valid is None or (self.flagged is not None and not self.flagged[row]):
+            return None
+        return self.valid[row, : self.lengths[row]]
 
     def times_of(self, row: int) -> NDArray[np.float64]:
         clock = self.clock
@@ -107,6 +128,7 @@ class SeriesSet:
             lengths=self.lengths[rows],
             onsets=self.onsets[rows],
             valid=None if self.valid is None else self.valid[rows, :length],
+            flagged=None if self.flagged is None else self.flagged[rows],
             variables=self.variables,
             **{name: [getattr(self, name)[i] for i in places] for name in TEXT_FIELDS},
         )
@@ -123,6 +145,29 @@ class SeriesSet:
                 )
         columns = [self.variables.index(name) for name in names]
         return replace(self, values=self.values.take(columns, axis=2), variables=list(names))
+
+    def _check_shapes(self) -> None:
+        """The compiled loops check no bounds, and a short list would misname the series."""
+        count, length, width = self.values.shape
+        clock = self.clock
+        sizes = {
+            "times": (clock.shape, (1 if len(clock) == 1 else count, length)),
+            "lengths": (self.lengths.shape, (count,)),
+            "onsets": (self.onsets.shape, (count,)),
+            "variables": ((len(self.variables),), (width,)),
+            **{name: ((len(getattr(self, name)),), (count,)) for name in TEXT_FIELDS},
+        }
+        if self.valid is not None:
+            sizes["valid"] = self.valid.shape, (count, length)
+        for name, (shape, expected) in sizes.items():
+            if shape != expected:
+                raise Refusal(
+                    "length_mismatch",
+                    f"`{name}` has the shape {shape}, but {count} series of {length} samples and "
+                    f"{width} variables need {expected}.",
+                )
+        if count and not 0 <= self.lengths.min() <= self.lengths.max() <= length:
+            raise Refusal("length_mismatch", f"`lengths` must lie from 0 to {length}.")
 
     def _check_magnitudes(self) -> None:
         for what, array in (("value", self.values), ("time", self.times), ("onset", self.onsets)):

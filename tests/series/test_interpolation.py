@@ -51,3 +51,25 @@ def test_nothing_is_extrapolated_or_reordered():
     assert NUMBERED.apply(SeriesSet.of(np.ones((1, 99)))).faults[0] == Fault.TOO_SHORT
     backwards = SeriesSet.of(np.ones((1, 100)), NUMBERED.times[::-1])
     assert NUMBERED.apply(backwards).faults[0] == Fault.TIMES_BACKWARDS
+
+
+def test_samples_flagged_as_not_valid_are_gaps():
+    values, valid = np.arange(100.0)[None].repeat(2, axis=0), np.ones((2, 100), bool)
+    values[0, 50], valid[0, 50], valid[1] = 1e6, False, False
+    prepared = NUMBERED.apply(SeriesSet.of(values, valid=valid))
+    np.testing.assert_allclose(prepared.curves[0], np.arange(100))
+    assert prepared.faults.tolist() == [0, Fault.TOO_MUCH_LOST]
+
+
+def test_dropped_rows_count_as_bridged_and_jitter_does_not():
+    kept = np.delete(NUMBERED.times, range(20, 50))
+    assert NUMBERED.apply(SeriesSet.of(kept[None], kept)).bridged[0] == pytest.approx(0.3)
+    jittered = np.arange(102) + np.random.default_rng(0).uniform(-0.4, 0.4, 102)
+    assert NUMBERED.apply(SeriesSet.of(jittered[None], jittered)).bridged[0] == 0
+
+
+def test_a_step_backwards_outside_the_models_times_does_not_matter():
+    times = np.append(np.arange(1.0, 121), 119)
+    prepared = NUMBERED.apply(SeriesSet.of(times[None], times))
+    assert prepared.faults[0] == 0
+    np.testing.assert_array_equal(prepared.curves[0], NUMBERED.times)

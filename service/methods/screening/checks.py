@@ -48,19 +48,19 @@ def check_inputs(
 
 def check_class(cohort: Cohort, settings: FitSettings) -> None:
     """Refuse a cohort that cannot have a membership decision."""
+    varying = _varying_points(cohort)
+    if not varying and len(cohort.curves) > 1:
+        raise Refusal(
+            "identical_curves",
+            f"All {len(cohort.curves)} curves of the cohort are identical, so there is no "
+            "variation to model. Check that each series holds its own recording.",
+        )
     rate = settings.false_alarm_rate
     needed = subjects_needed(rate) if settings.rule == "calibrated" else 0
     if needed > LEAST_SUBJECTS:
         who = f"A false-alarm rate of {rate:g}"
         _check_size(cohort, needed, who, settings, ", or raise false_alarm_rate")
     _check_size(cohort, LEAST_SUBJECTS, "A class model", settings, "")
-    varying = _varying_points(cohort)
-    if not varying:
-        raise Refusal(
-            "identical_curves",
-            f"All {len(cohort.curves)} curves of the cohort are identical, so there is no "
-            "variation to model. Check that each series holds its own recording.",
-        )
     check_factors(varying, settings.factors or 1, settings.extraction)
     most = most_factors_of(cohort)
     if (settings.factors or 1) > most:
@@ -112,6 +112,7 @@ def _check_size(cohort: Cohort, needed: int, who: str, settings: FitSettings, or
 
 
 def _varying_points(cohort: Cohort) -> int:
-    first = cohort.curves[0]
+    first = cohort.curves[:1]
     undecided = (cohort.curves[:32] == first).all(axis=0)
-    return len(first) - int((cohort.curves[:, undecided] == first[undecided]).all(axis=0).sum())
+    constant = (cohort.curves[:, undecided] == first[:, undecided]).all(axis=0)
+    return len(undecided) - int(constant.sum())

@@ -58,6 +58,14 @@ def fill_cells(traces: Traces, lattice: Lattice, noises: Floats) -> tuple[Floats
 
 
 @kernel
+def scale_cells(cells: Floats, spans: Ints, gains: Floats, origin: float) -> None:
+    """Multiply each row's distance from `origin` by its gain, in place."""
+    for row in range(len(cells)):
+        for j in range(spans[row, 0], spans[row, 1]):
+            cells[row, j] = origin + gains[row] * (cells[row, j] - origin)
+
+
+@kernel
 def _cells_reached(times: Floats, counts: Ints, origin: float, width: float) -> int:
     latest = origin
     for row in range(len(counts)):

@@ -19,6 +19,8 @@ PARAMETERS: tuple[str, ...] = (
     "dilation_velocity",
     "t75",
 )
+# Models of format 1 hold their cohort's two mean velocities as chords, and rank a curve by those.
+MEASURES = (*PARAMETERS, "constriction_chord", "dilation_chord")
 FEATURES: tuple[str, ...] = (
     "log_baseline",
     "log_relative_amplitude",
@@ -32,6 +34,7 @@ LATE_MINIMUM = 1.5  # seconds after the cohort's constriction, up to which the m
 LEAST_RESPONSE = 0.1  # mm; a smaller fall is the pupil's unrest, and has no latency or speed
 SHOULDER = 0.9  # of the peak acceleration
 DILATION_SECONDS, SHORTEST_DILATION = 1.0, 0.5
+QUICK_PHASE_END = 0.25  # of the peak velocity of the dilation
 RECOVERY_FROM, RECOVERY_TO = 0.5, 1.5  # seconds after the cohort's constriction
 
 
@@ -44,8 +47,8 @@ def measure_parameters(
     unit: Unit,
     constriction_end: float,
 ) -> Floats:
-    """`PARAMETERS` of each row. Levels are read from `smooth`, and speeds from `sharp`."""
-    parameters = np.full((len(cells), len(PARAMETERS)), np.nan)
+    """`MEASURES` of each row. Levels are read from `smooth`, and speeds from `sharp`."""
+    parameters = np.full((len(cells), len(MEASURES)), np.nan)
     timing = (lattice.origin, lattice.width, constriction_end)
     _parameters(cells, smooth, sharp, spans, timing, float(unit.millimetre), parameters)
     return parameters
@@ -95,11 +98,14 @@ def _parameters(
             sharp[row], max(int(2 * quarter - most) - 2, flash + 1), min(int(quarter) + 1, lowest)
         )
         out[3] = origin + (onset + 0.5) * width
-        out[4] = amplitude / (max(turn - onset, 1.0) * width)
+        out[4] = _mean_speed(sharp[row], lowest, flash - 1, minimum, amplitude) / width
+        out[8] = amplitude / (max(turn - onset, 1.0) * width)
         out[5] = _steepest_fall(sharp[row], int(onset), lowest) / width
         later = min(lowest + int(DILATION_SECONDS / width + 0.5), stop - 1)
         if (later - lowest) * width >= SHORTEST_DILATION:
-            out[6] = (level[later] - minimum) / ((later - turn) * width)
+            end = _quick_phase_end(level, lowest, later, stop)
+            out[6] = _mean_speed(level, lowest, end + 1, minimum, level[end] - minimum) / width
+            out[9] = (level[later] - minimum) / ((later - turn) * width)
         out[7] = (_crossing(level, lowest, stop, minimum + 0.75 * amplitude) - turn) * width
 
 
@@ -177,6 +183,27 @@ def _onset(v: Floats, first: int, stop: int) -> float:
         return float(onset)
     here, before = _bend(v, onset), _bend(v, onset - 1)
     return onset - (here - shoulder) / (here - before)
+
+
+@subkernel
+def _mean_speed(v: Floats, lowest: int, stop: int, minimum: float, height: float) -> float:
+    """The change a cell between 10% and 90% of a slope that rises from `lowest` towards `stop`."""
+    low = _crossing(v, lowest, stop, minimum + 0.1 * height)
+    high = _crossing(v, lowest, stop, minimum + 0.9 * height)
+    return 0.8 * height / abs(high - low) if high != low else np.nan
+
+
+@subkernel
+def _quick_phase_end(v: Floats, lowest: int, later: int, stop: int) -> int:
+    """The cell at which the dilation, fastest before `later`, has slowed to its slow phase."""
+    end = lowest
+    for j in range(lowest, later):
+        if v[j + 1] - v[j] > v[end + 1] - v[end]:
+            end = j
+    slow = QUICK_PHASE_END * (v[end + 1] - v[end])
+    while end < stop - 1 and v[end + 1] - v[end] > slow:
+        end += 1
+    return end
 
 
 @subkernel

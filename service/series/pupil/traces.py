@@ -43,25 +43,25 @@ def read_traces(
     lengths: Ints,
     onsets: Floats,
     unit: Unit,
+    window: tuple[float, float],
     needed: tuple[float, float],
     longest_step: float,
-) -> tuple[Traces, Ints]:
-    """The traces of recordings that must cover the times `needed`, and the faults seen so far."""
+) -> tuple[Traces, Ints, Bools]:
+    """The samples within `window` of recordings that must cover the times `needed`.
+
+    Also gives the faults seen so far, and which traces go on outside the window.
+    """
     count, length, width = values.shape
     rows = count * width
     traces = Traces(
         np.empty((rows, length)), np.empty((rows, length)), np.zeros(rows, np.int64), np.ones(rows)
     )
-    outcomes = np.zeros(rows, np.int64)
+    outcomes, cropped = np.zeros(rows, np.int64), np.zeros(rows, np.bool_)
     bounds = (unit.least, unit.greatest, unit.least_mean, unit.greatest_minimum)
-    limits = tuple(map(float, (*needed, longest_step, *bounds)))
+    limits = tuple(map(float, (*window, *needed, longest_step, *bounds)))
     by_variable = plain(values.transpose(0, 2, 1))
-    _read(by_variable, clock, lengths, onsets, limits, *traces, outcomes)
-    return traces, _FAULTS[outcomes]
-
-
-def without_invalid(values: Floats, valid: Bools | None) -> Floats:
-    return values if valid is None else np.where(valid[..., None], values, np.nan)
+    _read(by_variable, clock, lengths, onsets, limits, *traces, outcomes, cropped)
+    return traces, _FAULTS[outcomes], cropped
 
 
 @kernel
@@ -76,14 +76,16 @@ def _read(
     counts: Ints,
     steps: Floats,
     outcomes: Ints,
+    cropped: Bools,
 ) -> None:
-    start, end, longest_step, least, greatest, least_mean, greatest_minimum = limits
+    first, last, start, end, longest_step, least, greatest, least_mean, greatest_minimum = limits
     width = sent.shape[1]
     for trace in range(len(counts)):
         row = trace // width
         t, v = times[trace], values[trace]
         own_clock = clock[row if len(clock) > 1 else 0]
-        count = _align(own_clock, sent[row, trace % width], lengths[row], onsets[row], t, v)
+        _align(own_clock, sent[row, trace % width], lengths[row], onsets[row], t, v)
+        count, cropped[trace] = _crop(t, v, lengths[row], first, last)
         step = _usual_step(t, count) if count > 1 else 0.0
         if step < 0:
             outcomes[trace] = _BACKWARDS
@@ -104,19 +106,25 @@ def _read(
 
 
 @subkernel
-def _align(clock: Floats, sent: Floats, length: int, onset: float, t: Floats, v: Floats) -> int:
-    """Copy the samples that have a time, counted from the flash. Returns how many they are."""
-    timeless = 0
+def _align(clock: Floats, sent: Floats, length: int, onset: float, t: Floats, v: Floats) -> None:
+    """Copy the samples, with their times counted from the flash."""
     for i in range(length):
         t[i], v[i] = clock[i] - onset, sent[i]
-        timeless += np.isnan(clock[i] - onset)
-    if not timeless:
-        return length
-    count = 0
+
+
+@subkernel
+def _crop(t: Floats, v: Floats, length: int, first: float, last: float) -> tuple[int, bool]:
+    """Keep the samples from `first` to `last`. Gives their count, and if any others had a time."""
+    count = outside = 0
     for i in range(length):
-        t[count], v[count] = t[i], v[i]
-        count += not np.isnan(t[i])
-    return count
+        count += (t[i] >= first) & (t[i] <= last)
+        outside += (t[i] < first) | (t[i] > last)
+    if count < length:
+        kept = 0
+        for i in range(length):
+            t[kept], v[kept] = t[i], v[i]
+            kept += first <= t[i] <= last
+    return count, outside > 0
 
 
 @subkernel

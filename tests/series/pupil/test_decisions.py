@@ -17,12 +17,12 @@ def mean_figures(study, noise):
     return np.mean([list(study(rng, noise, 600).values()) for _ in range(4)], axis=0).T
 
 
-@pytest.mark.parametrize("noise", [0.012, 0.05])
-def test_other_rates_with_jitter_get_the_same_decisions(noise):
+@pytest.mark.parametrize(("noise", "least_same"), [(0.012, 0.98), (0.05, 0.95)])
+def test_other_rates_with_jitter_get_the_same_decisions(noise, least_same):
     judged, rejected, same = mean_figures(recordings.across_rates, noise)
     assert judged.min() >= 0.99
     assert rejected.max() <= NOMINAL + 0.02
-    assert noise > 0.012 or same.min() >= 0.95
+    assert same.min() >= least_same
 
 
 @pytest.mark.parametrize("noise", [0.012, 0.05])

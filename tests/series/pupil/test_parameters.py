@@ -13,7 +13,7 @@ LIMITS = dict(zip(PARAMETERS, (0.1, 0.1, 0.1, 0.04, 0.12, 0.12, 0.12, 0.1), stri
 def measured(values, times):
     series = SeriesSet.of(values[None], times)
     row = plan_preparation(series, "pupil_mm").apply(series).parameters[0]
-    return dict(zip(PARAMETERS, row, strict=True))
+    return dict(zip(PARAMETERS, row, strict=False))
 
 
 @pytest.mark.parametrize("rate", [30, 50, 120])

@@ -2,9 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from service.series.faults import Fault
 from service.series.preparation import plan_preparation
+from service.series.pupil.parameters import PARAMETERS
 from service.series.pupil.simulator import (
     draw_people,
     record,
@@ -81,15 +84,53 @@ def test_a_clock_may_start_and_end_a_sample_inside_the_grid(rng):
     assert_like_whole(record(rng, REFLEXES, times), 0.05)
 
 
-def test_what_lies_outside_the_grid_does_not_change_what_is_judged(rng):
-    times = sample_times(rng, 1, start=-1, end=6)
-    longer = record(rng, REFLEXES, times).values[..., 0]
-    longer[:, 40:195] = VALUES
-    longer[:, 205:260] = 0
-    prepared = PREPARATION.apply(SeriesSet.of(longer, times))
+LONG_TIMES = sample_times(None, 1, start=-1, end=6)[0]
+LONG_VALUES = REFLEXES.diameters(LONG_TIMES)
+INSIDE = slice(40, 195)
+LONG_VALUES[:, INSIDE] = VALUES
+
+
+@given(
+    damage=st.lists(
+        st.tuples(
+            st.sampled_from(["values", "times"]),
+            st.sampled_from([range(40), range(195, 351)]),
+            st.integers(0, 155),
+            st.integers(1, 156),
+            st.sampled_from([np.nan, 0, -1, 0.7, 4.1, 11, 250, -3e9]),
+        ),
+        max_size=4,
+    )
+)
+def test_no_fault_outside_the_models_times_changes_what_is_judged(damage):
+    values, times = LONG_VALUES[:5].copy(), LONG_TIMES.copy()
+    for what, side, start, length, number in damage:
+        places = list(side[start % len(side) :][:length])
+        if what == "values":
+            values[:, places] = number
+        else:
+            times[places[0]] = number
+    prepared = PREPARATION.apply(SeriesSet.of(values, times))
     assert not prepared.faults.any()
-    np.testing.assert_allclose(prepared.curves, PREPARED.curves, atol=1e-9)
-    np.testing.assert_allclose(prepared.features, PREPARED.features, atol=1e-9)
+    np.testing.assert_allclose(prepared.curves, PREPARED.curves[:5], atol=1e-9)
+    np.testing.assert_allclose(prepared.features, PREPARED.features[:5], atol=1e-9)
+
+
+def test_parameters_are_measured_past_the_models_times_as_far_as_the_clock_is_sound():
+    times = np.append(LONG_TIMES[:-1], 5.9)
+    found = PREPARATION.apply(SeriesSet.of(LONG_VALUES, times)).parameters
+    t75 = PARAMETERS.index("t75")
+    assert np.isnan(found[:, t75]).sum() < np.isnan(PREPARED.parameters[:, t75]).sum() / 2
+
+
+def test_a_blink_across_the_end_of_the_models_times_is_bridged_from_beyond_it():
+    values = np.where((LONG_TIMES > 2.75) & (LONG_TIMES < 2.95), np.nan, LONG_VALUES)
+    assert_like_whole(SeriesSet.of(values, LONG_TIMES), 0.06)
+
+
+def test_two_recordings_in_one_series_are_not_judged():
+    twice = SeriesSet.of(np.tile(VALUES, 2), np.tile(TIMES, 2))
+    assert (PREPARATION.apply(twice).faults == Fault.TIMES_BACKWARDS).all()
 
 
 @pytest.mark.parametrize(
