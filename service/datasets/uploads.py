@@ -1,8 +1,8 @@
 """An uploaded file, read for a dataset or for a screening."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from service.datasets.summary import Source, subjects_in
+from service.datasets.summary import Source
 from service.errors import Refusal
 from service.schema import Text
 from service.series.readers import Layout, read_file
@@ -42,17 +42,8 @@ def read_upload(upload: Upload, expected: Signal | None = None) -> Uploaded:
             f"This file holds {reading.signal}, not {options.signal}. Leave `signal` out.",
         )
     return Uploaded(
-        _of_subject(reading.series, options.subject) if options.subject else reading.series,
+        reading.series,
         options.signal or reading.signal,
         options.protocol or reading.protocol,
         Source(format=reading.format, layout=reading.layout, notes=reading.notes),
     )
-
-
-def _of_subject(series: SeriesSet, subject: str) -> SeriesSet:
-    if len(named := subjects_in(series)) > 1:
-        raise Refusal(
-            "subject_mismatch",
-            f"The file names {len(named)} subjects, not one person. Leave `subject` out.",
-        )
-    return replace(series, subjects=[subject] * len(series))

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
 from service.errors import Refusal
+from service.series.readers import stated
+from service.series.readers.cells.serials import with_serials_as_dates
 from service.series.readers.cells.table import Table
 from service.series.readers.devices.neuroptics import is_neuroptics, read_neuroptics
 from service.series.readers.devices.pupil_labs import is_pupil_labs, read_pupil_labs
@@ -20,16 +21,16 @@ from service.series.readers.layouts.turning import is_turned, turn
 from service.series.readers.layouts.wide import read_wide
 from service.series.readers.reading import Reading
 from service.series.readers.wording import quoted
-from service.series.series_set import TEXT_FIELDS, SeriesSet, Signal
+from service.series.series_set import Signal
 
 _LAYOUTS = {"wide": read_wide, "long": read_long, "columns": read_columns}
 _FOR_PUPIL_LABS = ("flash_times", "min_confidence")
 _FOR_NAMES = ("series_column", "subject_column", "label_column")
-_FOR_TABLES = ("time_column", "value_columns", "time_unit")
+_FOR_TABLES = ("time_column", "value_columns", "time_unit", "valid_column")
 _NO_USE_FOR = {
     "npy": _FOR_PUPIL_LABS + _FOR_TABLES + _FOR_NAMES,
     "neuroptics": _FOR_PUPIL_LABS + _FOR_TABLES,
-    "pupil_labs": ("times", "rate", "time_unit", *_FOR_NAMES),
+    "pupil_labs": ("times", "rate", "time_unit", "valid_column", *_FOR_NAMES),
 }
 _NOT_READ = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook",
@@ -53,9 +54,10 @@ def read_file(
     else:
         reading = _read_series(_read_table(content, filename, layout), layout, signal)
     _check_fields_apply(layout, reading.format)
-    if reading.format == "pupil_labs":
-        return reading  # its onsets are the flashes that it was cut at
-    return replace(reading, series=_with_stated_times(reading.series, layout))
+    series = stated.with_subject(reading.series, layout.subject)
+    if reading.format != "pupil_labs":  # its onsets are the flashes that it was cut at
+        series = stated.with_times(series, layout, reading.notes)
+    return replace(reading, series=series)
 
 
 def _read_table(content: bytes, filename: str, layout: Layout) -> Table:
@@ -82,9 +84,12 @@ def _read_series(table: Table, layout: Layout, signal: Signal | None) -> Reading
     if layout.layout in (None, "long") and not layout.time_column and is_pupil_labs(table):
         return read_pupil_labs(table, layout, signal)
     pupil = signal not in (None, "generic")
+    table, heads = with_serials_as_dates(table, pupil), table.heads
     if is_turned(table, layout, pupil):
         table, layout = turn(table), layout.model_copy(update={"layout": "wide", "header": True})
-    plan = make_plan(table, layout, pupil)
+    plan = make_plan(table, layout, signal)
+    if pupil:
+        stated.check_signal(heads[1:] if table.turned else [heads[c] for c in plan.values], signal)
     series = _LAYOUTS[plan.shape](table, plan, layout)
     return Reading(
         series, table.format, "columns" if table.turned else plan.shape, notes=table.notes
@@ -100,19 +105,3 @@ def _check_fields_apply(layout: Layout, format: str) -> None:
                 f"`{field}` does not apply to this file, which was read as {format}. Leave it out."
                 + " Give the flash's time in `onset`." * (field == "flash_times"),
             )
-
-
-def _with_stated_times(series: SeriesSet, layout: Layout) -> SeriesSet:
-    count, length, _ = series.values.shape
-    times = layout.stated_times(length)
-    if times is None and layout.onset is None:
-        return series
-    return SeriesSet.of(
-        series.values,
-        series.times if times is None else times,
-        lengths=series.lengths,
-        onsets=series.onsets if layout.onset is None else np.full(count, layout.onset),
-        valid=series.valid,
-        variables=series.variables,
-        **{field: getattr(series, field) for field in TEXT_FIELDS},
-    )

@@ -1,7 +1,8 @@
-"""What a caller may say about a file. Each field overrides what the file suggests."""
+"""What a caller may say about a file. A field settles what the file leaves open."""
 
 import codecs
 import json
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -33,12 +34,16 @@ class Layout(BaseModel):
     """The column of times: numbers, years or dates."""
     value_columns: list[Name] | None = None
     """The columns to read as values. Left out, all that hold numbers."""
-    series_column: Name | None = None
-    """The column that names each series."""
+    series_column: list[Name] | None = None
+    """The column that names each series, or the columns that do so together."""
     subject_column: Name | None = None
     """The column that names the person."""
     label_column: Name | None = None
     """The column that holds each series' class."""
+    valid_column: Name | None = None
+    """The column that flags each sample as valid (1 or true) or not (0 or false)."""
+    subject: Name | None = None
+    """The one person whose curves the file holds."""
     encoding: Name | None = None
     """A text file's encoding, such as `windows-1251` or `utf-16`. Left out, UTF-8."""
     delimiter: Name | None = None
@@ -49,12 +54,12 @@ class Layout(BaseModel):
     """Whether 01/02/2024 has the day first (`dmy`) or the month (`mdy`)."""
     sheet: Name | None = None
     """A workbook's sheet, by name or by place from 1. Left out, the first with numbers."""
-    time_unit: Literal["s", "ms"] | None = None
-    """The unit of the file's times and onsets. Milliseconds are turned into seconds."""
+    time_unit: Literal["s", "ms", "us", "ns"] | None = None
+    """The unit of the file's times and onsets, which are turned into seconds."""
     times: list[float] | None = None
-    """The samples' times, shared by all series, in place of any in the file."""
+    """The samples' times, shared by all series, for a file that has none."""
     rate: float | None = Field(None, ge=1e-12, le=1e12)
-    """Samples a second, the first at time 0, in place of any times in the file."""
+    """Samples a second, the first at time 0, for a file that has no times."""
     onset: float | None = None
     """The flash's time in seconds on each series' clock. Left out, the file's own, or 0."""
     flash_times: list[float] | None = None
@@ -84,6 +89,16 @@ class Layout(BaseModel):
             return json.loads(value, parse_int=str, parse_float=str)
         except (ValueError, RecursionError):
             raise ValueError("this is not a JSON array") from None
+
+    @field_validator("series_column", mode="before")
+    @classmethod
+    def _as_heads(cls, value: Any) -> Any:
+        """A text stays whole: only the file tells whether its commas are part of one head."""
+        names = [value] if isinstance(value, str) else value
+        if isinstance(names, list) and len(names) == 1 and str(names[0]).lstrip().startswith("["):
+            with suppress(ValueError):
+                return cls._as_list(names)
+        return names
 
     @field_validator("delimiter", "decimal")
     @classmethod

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from numpy.testing import assert_array_equal
 
 NEUROPTICS = (
@@ -23,7 +24,7 @@ def positions(seconds=30):
 
 def test_neuroptics_tests_of_unequal_length(read):
     reading = read(NEUROPTICS)
-    series = reading.series
+    series = reading.series.take([0, 2])
     assert (reading.format, reading.signal) == ("neuroptics", "pupil_mm")
     assert reading.protocol == "NeurOptics PLR-3000, 50 uW for 1 s on 0 uW"
     assert (series.ids, series.subjects) == (["7", "9"], ["001", "002"])
@@ -33,6 +34,20 @@ def test_neuroptics_tests_of_unequal_length(read):
     assert series.valid.tolist() == [[True, False, True], [True, True, False]]
     assert series.onsets.tolist() == [0.5, 0.25]
     assert "no flash" in reading.notes[0]
+
+
+def test_a_neuroptics_row_without_a_flash_is_an_empty_curve(read):
+    series = read(NEUROPTICS).series
+    assert (series.ids, series.subjects[1]) == (["7", "8", "9"], "002")
+    assert np.isnan(series.values[1]).all() and not series.valid[1].any()
+
+
+def test_fields_must_agree_with_a_neuroptics_export(read, refused):
+    refused(NEUROPTICS, "conflicting_fields", "Line 4", "`onset`", onset=0.5)
+    refused(NEUROPTICS, "conflicting_fields", "`rate`", rate=30)
+    refused(NEUROPTICS, "conflicting_fields", "`valid_column`", valid_column="1")
+    assert read(NEUROPTICS.replace("0.25", "0.50"), onset=0.5).series.onsets[0] == 0.5
+    assert read(NEUROPTICS, series_column="Patient ID,Record ID").series.ids[0] == "001/7"
 
 
 def test_a_neuroptics_export_that_was_cut_short(refused):
@@ -58,6 +73,29 @@ def test_pupil_labs_in_pixels_for_a_model_in_pixels(read):
     assert reading.series.values[:, 0, 0].tolist() == [40, 41]
 
 
+@pytest.mark.parametrize(
+    "lose",
+    [
+        lambda row: "5" + row,  # a clock of its own
+        lambda row: row if "2d" in row else "",  # no row of the 3d detector
+    ],
+)
+def test_a_lost_eye_is_an_empty_curve(read, lose):
+    rows = [lose(row) if row.split(",")[2] == "1" else row for row in positions().splitlines()]
+    series = read("\n".join(filter(None, rows)), flash_times="105").series
+    assert series.ids == ["flash1_right", "flash1_left"]
+    assert series.valid.any(axis=1).tolist() == [True, False]
+
+
+def test_a_lost_eye_model_spoils_millimetres_and_not_pixels(read):
+    head, *rows = positions().splitlines()
+    rows = [row + (",0.1" if row.split(",")[2] == "1" else ",1") for row in rows]
+    text = "\n".join([head + ",model_confidence", *rows])
+    assert read(text, flash_times="105").series.valid.any(axis=1).tolist() == [True, False]
+    assert read(text, "pupil_arbitrary", flash_times="105").series.valid.any(axis=1).all()
+
+
 def test_pupil_labs_needs_flashes_on_its_own_clock(refused):
     refused(positions(), "flash_times_required", "`flash_times`", "100.000")
     refused(positions(), "flash_outside_recording", "5.0", flash_times="5")
+    refused(positions(), "conflicting_fields", "`onset`", flash_times="105", onset=110)

@@ -3,20 +3,25 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 
 from service.errors import Refusal
 from service.series.readers.layout import Layout
 from service.series.readers.wording import listed, quoted
+from service.series.series_set import Signal
 
 # Within a role, an earlier name wins over a later one.
 _NAMES = {
     "series": "series_id series series_name curve_id curve recording_id recording record_id "
     "test_id sample_id id name серия кривая",
-    "trial": "trial trial_id trial_number repeat repetition",
+    "trial": "trial trial_id trial_number trial_no trial_nr trial_num trial_index repeat "
+    "repetition replicate versuch essai ensayo попытка",
+    "session": "session session_id visit visit_id block run rep attempt occasion",
     "subject": "subject subject_id subj participant participant_id patient patient_id person "
-    "person_id employee employee_id proband sujet sujeto испытуемый пациент субъект",
+    "person_id employee employee_id ptid subj_id subjid subject_no subject_nr volunteer "
+    "proband sujet sujeto испытуемый пациент субъект",
     "label": "label class group condition klasse gruppe classe groupe метка класс группа",
-    "eye": "eye auge глаз",
+    "eye": "eye pupil_measured auge глаз",
     "recorded_at": "recorded_at",
     "time": "time times seconds milliseconds timestamp time_stamp datetime date_time date year "
     "month quarter zeit datum jahr temps année tiempo fecha año время дата год "
@@ -25,15 +30,35 @@ _NAMES = {
     "valid": "valid is_valid",
 }
 ROLE_NAMES = {role: names.split() for role, names in _NAMES.items()}
-TEXT_ROLES = ("series", "trial", "subject", "label", "eye", "recorded_at")
+TEXT_ROLES = ("series", "trial", "session", "subject", "label", "eye", "recorded_at")
+PUPIL_ROLES = ("session", "onset", "valid")
+"""In other data, such heads may name variables."""
+
+PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9, "min": 1 / 60}
+_TIME_UNITS = {
+    "s": "s sec secs seconds с сек",
+    "ms": "ms msec millis milliseconds мс",
+    "us": "us μs usec micros microseconds мкс",
+    "ns": "ns nsec nanos nanoseconds нс",
+    "min": "min minutes мин",
+}
+# The first that is found counts, so that 'area (% of baseline)' is a percentage.
+_SIZE_UNITS: dict[Signal, str] = {
+    "pupil_percent": "%|(^|_)(pct|percent|percentage)(_|$)",
+    "pupil_arbitrary": "(^|_)(px|pix|pixels?|area|mm_?2)(_|$)|_(a_?u|[cuμ]m|microns)(_[0-9]|$)",
+    "pupil_mm": "(^|_)(mm|millimet(er|re)s|мм)(_|$)",
+}
 
 _ROLE_OF = {name: role for role, names in ROLE_NAMES.items() for name in names}
-_UNIT = re.compile(r"_(?:in_)?(?:s|secs?|seconds|с|сек|(ms|msec|millis|milliseconds|мс))$")
+_UNIT_OF = {word: unit for unit, words in _TIME_UNITS.items() for word in words.split()}
+# 't_min' is a lowest temperature sooner than a time.
+_UNIT = re.compile(rf"(?!(?<=^t)_min)_(?:in_)?(?:{'|'.join(_UNIT_OF)})$")
 
 
 def key(head: str) -> str:
     """'Series ID', 'series-id' and 'SeriesId' are all 'series_id'."""
-    spaced = re.sub(r"(?<=[a-z])(?=I[Dd]$)", "_", unicodedata.normalize("NFKC", head))
+    head = unicodedata.normalize("NFKC", head)
+    spaced = re.sub(r"(?<=[a-z])(?=(I[Dd]|[MUN]s|Mm|Px)$)", "_", head)
     return re.sub(r"[\W_]+", "_", spaced.casefold()).strip("_")
 
 
@@ -48,8 +73,15 @@ def role_of(head: str) -> str | None:
 
 
 def unit_of(head: str) -> str | None:
-    unit = _UNIT.search("_" + key(head))
-    return None if unit is None else "ms" if unit[1] else "s"
+    """The unit of time in a head, as a key of `PER_SECOND`."""
+    words = re.split(r"[_\d]+", key(head))
+    return next((_UNIT_OF[word] for word in reversed(words) if word in _UNIT_OF), None)
+
+
+def signal_of(head: str) -> Signal | None:
+    """The signal that the unit in the head of a pupil's size stands for."""
+    spelt = key(head) + "%" * ("%" in head)
+    return next((signal for signal, unit in _SIZE_UNITS.items() if re.search(unit, spelt)), None)
 
 
 def find(heads: Sequence[str], name: str, field: str) -> int:
@@ -74,12 +106,25 @@ def find(heads: Sequence[str], name: str, field: str) -> int:
 
 
 def stated_roles(heads: Sequence[str], layout: Layout) -> dict[str, int]:
-    fields = {role: f"{role}_column" for role in ("series", "subject", "label", "time")}
-    return {
-        role: find(heads, name, field)
-        for role, field in fields.items()
-        if (name := getattr(layout, field))
-    }
+    """Several columns that name the series have the roles 'series', 'series 2' and so on."""
+    columns = enumerate(dict.fromkeys(_series_columns(heads, layout.series_column or [])), 1)
+    roles = {"series" if place == 1 else f"series {place}": column for place, column in columns}
+    for role in ("subject", "label", "time", "valid"):
+        if name := getattr(layout, f"{role}_column"):
+            roles[role] = find(heads, name, f"{role}_column")
+    return roles
+
+
+def naming_roles(roles: dict[str, int]) -> list[str]:
+    return [role for role in roles if role.startswith("series")]
+
+
+def _series_columns(heads: Sequence[str], names: list[str]) -> list[int]:
+    if len(names) == 1 and "," in names[0]:
+        with suppress(Refusal):
+            return [find(heads, names[0], "series_column")]
+        names = names[0].split(",")
+    return [find(heads, name.strip(), "series_column") for name in names]
 
 
 def text_columns(heads: Sequence[str], layout: Layout) -> set[int]:

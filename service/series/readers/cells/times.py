@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from service.errors import Refusal
 from service.series.readers.cells import dates
-from service.series.readers.cells.heads import bare, unit_of
+from service.series.readers.cells.heads import PER_SECOND, bare, unit_of
 from service.series.readers.cells.numbers import is_number
 from service.series.readers.cells.table import Table
 from service.series.readers.layout import Layout
@@ -24,7 +24,7 @@ _CALENDAR_PARTS = {"quarter": 4, "month": 12, "day": 31}
 # 0.033, t0.033, time_0.033, 33 ms, and R's X0.033 and X.0.033 for a negative one.
 _TIME_HEAD = re.compile(
     r"(?:(?:t|time)[ _=]?|X\.?(?=\d+\.\d|\d{4}$))?"
-    r"(?:[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?) ?(?:m?s)?",
+    r"(?:[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?)(?:[ _]?[(\[]?(?:[mnuμ]?s|m?sec)[)\]]?)?",
     re.IGNORECASE | re.ASCII,
 )
 _MONTHS = {calendar.month_abbr[month].lower(): str(month) for month in range(1, 13)}
@@ -41,7 +41,8 @@ def time_heads(heads: Sequence[str]) -> list[int]:
     return found
 
 
-def head_times(table: Table, columns: Sequence[int], layout: Layout) -> Times:
+def head_times(table: Table, columns: Sequence[int], layout: Layout, corner: str = "") -> Times:
+    """`corner` is a head such as 'time (ms)' that stands beside the times."""
     heads = [unicodedata.normalize("NFKC", table.heads[column]) for column in columns]
 
     def refuse(code: str, place: int, problem: str) -> Refusal:
@@ -49,10 +50,13 @@ def head_times(table: Table, columns: Sequence[int], layout: Layout) -> Times:
 
     if any(map(dates.is_date, heads)):
         return _from_dates(table, dates.parse_dates(pl.Series(heads), layout.date_order, refuse))
-    spelt = (re.sub(r"^[^-+−\d.,]*|\s*m?s$", "", h.lower().replace("x.", "-")) for h in heads)
+    spelt = (re.sub(r"^[^-+−\d.,]*|[^\d.,]*$", "", h.lower().replace("x.", "-")) for h in heads)
     times = np.array([float(head.replace(",", ".").replace("−", "-")) for head in spelt])
-    unit = layout.time_unit or ("ms" if heads[-1].lower().endswith("ms") else None)
-    return in_seconds(table, times, unit, "times")
+    units = [time_unit(head, layout) if unit_of(head) else None for head in heads]
+    usual = next(filter(None, reversed(units)), None) or time_unit(corner, layout)
+    if len(set(units) - {None}) > 1:
+        return times / [PER_SECOND[unit or usual or "s"] for unit in units]
+    return in_seconds(table, times, usual, "times")
 
 
 def holds_dates(table: Table, column: int) -> bool:
@@ -92,7 +96,8 @@ def column_times(table: Table, column: int, parts: Sequence[int], layout: Layout
         return _from_calendar(table, column, parts)
     cells, sample = table.columns[column], table.sample(column)
     if parts:
-        cells, column = table.texts(parts[0]) + " " + table.texts(column), parts[0]
+        days = table.texts(parts[0]).str.replace(r" 00:00:00(\.0+)?$", "")
+        cells, column = days + " " + table.texts(column), parts[0]
     elif bare(table.heads[column]) == "date" and sample and re.fullmatch(r"\d{8}(\.0)?", sample[0]):
         cells = table.texts(column).str.replace(r"^(\d{4})(\d\d)(\d\d)$", "$1-$2-$3")
     elif not holds_dates(table, column):
@@ -107,17 +112,23 @@ def column_times(table: Table, column: int, parts: Sequence[int], layout: Layout
     return _from_dates(table, dates.parse_dates(cells, layout.date_order, refuse))
 
 
-def time_unit(table: Table, columns: Sequence[int | None], layout: Layout) -> str | None:
-    """The unit that the caller states, or else the first that the heads of `columns` do."""
-    units = (unit_of(table.heads[column]) for column in columns if column is not None)
-    return layout.time_unit or next(filter(None, units), None)
+def time_unit(head: str, layout: Layout) -> str | None:
+    """The unit that the head or the caller states. They must agree."""
+    unit = unit_of(head)
+    if unit and layout.time_unit not in (None, unit):
+        raise Refusal(
+            "conflicting_fields",
+            f"`time_unit` is {layout.time_unit}, but the head {quoted(head)} says {unit}. "
+            "Leave `time_unit` out, or correct the head.",
+        )
+    return unit or layout.time_unit
 
 
 def in_seconds(table: Table, times: Times, unit: str | None, what: str) -> Times:
-    if unit != "ms":
+    if unit is None or unit == "s":
         return times
-    table.notes.append(f"The {what} were turned from milliseconds into seconds.")
-    return times / 1000
+    table.notes.append(f"The {what} were turned from {unit} into seconds.")
+    return times / PER_SECOND[unit]
 
 
 def is_even(times: Times) -> bool:

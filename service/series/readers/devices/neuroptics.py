@@ -8,7 +8,7 @@ from service.series.limits import check_size
 from service.series.readers.cells.heads import key, stated_roles
 from service.series.readers.cells.table import Table, filled_lengths
 from service.series.readers.layout import Layout
-from service.series.readers.layouts.roles import TEXT_FIELD_OF
+from service.series.readers.layouts.roles import check_onset, read_texts
 from service.series.readers.reading import Reading
 from service.series.readers.wording import listed
 from service.series.series_set import SeriesSet
@@ -29,43 +29,53 @@ def is_neuroptics(table: Table) -> bool:
 
 def read_neuroptics(table: Table, layout: Layout) -> Reading:
     place = {key(head): column for column, head in enumerate(table.heads) if head}
-    table = _flash_tests(table, place["plr_onset"])
-    samples, lengths = _samples(table, place["data_length"], max(place.values()) + 1)
-    times, diameters, flags = samples
+    onsets = table.numbers([place["plr_onset"]])[:, 0]
+    check_onset(table, place["plr_onset"], onsets, layout)
+    flashed = ~np.isnan(onsets)
+    tests = _flash_tests(table, flashed)
+    first = max(place.values()) + 1
+    samples, test_lengths = _samples(tests, place["data_length"], first, len(table))
+    # A measurement without a flash keeps its place, as one missing sample.
+    times, diameters, flags = padded = np.full((3, len(table), samples.shape[2]), np.nan)
+    lengths = np.ones(len(table), np.int64)
+    times[:, 0], padded[:, flashed], lengths[flashed] = 0, samples, test_lengths
     roles = {role: place[head] for role, head in _HEADS.items() if head in place}
-    roles |= stated_roles(table.heads, layout)
-    texts = {f: table.texts(roles[role]) for role, f in TEXT_FIELD_OF.items() if role in roles}
+    texts = read_texts(table, roles | stated_roles(table.heads, layout))
     if "eyes" in texts:
-        texts["eyes"] = texts["eyes"].str.to_lowercase()
+        texts["eyes"] = [eye and eye.lower() for eye in texts["eyes"]]
     series = SeriesSet.of(
         diameters,
         times,
         lengths=lengths,
-        onsets=table.required_numbers(place["plr_onset"], "a time"),
+        onsets=np.where(flashed, onsets, 0),
         valid=flags == 1,
         variables=None,
-        **{field: cells.to_list() for field, cells in texts.items()},
+        **texts,
     )
     table.notes.append("The device's own parameters were not used, only its samples and flags.")
-    return Reading(series, "neuroptics", "wide", "pupil_mm", _protocol(table, place), table.notes)
+    return Reading(series, "neuroptics", "wide", "pupil_mm", _protocol(tests, place), table.notes)
 
 
-def _flash_tests(table: Table, onset: int) -> Table:
+def _flash_tests(table: Table, flashed: NDArray[np.bool_]) -> Table:
     """Without the static measurements, which have no flash."""
-    flashed = ~np.isnan(table.numbers([onset])[:, 0])
     if flashed.all():
         return table
     if not flashed.any():
         raise Refusal("no_data", "No row has a 'PLR Onset'. Export light-reflex tests.")
     lines = np.asarray(table.lines)[~flashed].tolist()
-    table.notes.append(f"Lines {listed(lines)} have no flash ('PLR Onset') and were passed over.")
+    table.notes.append(
+        f"Lines {listed(lines)} have no flash ('PLR Onset'), so their curves are empty."
+    )
     return table.filter(flashed)
 
 
 def _samples(
-    table: Table, length_column: int, first: int
+    table: Table, length_column: int, first: int, count: int
 ) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-    """Times, diameters and flags as 3 × test × sample, and each test's length."""
+    """Times, diameters and flags as 3 × test × sample, and each test's length.
+
+    `count` is the number of series that will be made as long as the longest test.
+    """
     stated = table.required_numbers(length_column, "a count of samples")
     columns = range(first, len(table.columns))
     cells = table.numbers(columns) if columns else np.full((len(table), 1), np.nan)
@@ -78,7 +88,7 @@ def _samples(
         )
         raise table.refusal("length_mismatch", row, length_column, problem)
     lengths = stated.astype(np.int64)
-    check_size(len(table), int(lengths.max()), 1)
+    check_size(count, int(lengths.max()), 1)
     samples = np.full((3, len(table), lengths.max()), np.nan)
     for row, length in enumerate(lengths):
         samples[:, row, :length] = cells[row, : 3 * length].reshape(3, length)

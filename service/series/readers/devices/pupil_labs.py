@@ -13,6 +13,7 @@ from service.series.readers.wording import quoted
 from service.series.series_set import SeriesSet, Signal
 
 MIN_CONFIDENCE = 0.8
+MIN_MODEL_CONFIDENCE = 0.5  # pye3d writes 1, or 0.1 where its eye model is not plausible
 SECONDS_BEFORE, SECONDS_AFTER = 2.0, 10.0
 
 _OLD_HEADS = {"timestamp": "pupil_timestamp", "id": "eye_id"}
@@ -27,25 +28,41 @@ def read_pupil_labs(table: Table, layout: Layout, signal: Signal | None) -> Read
     place = _places(table)
     size = _size_column(table, place, layout, signal)
     in_mm = size == place.get("diameter_3d")
-    table = _one_detector(table, place, in_mm)
-    clock = table.required_numbers(place["pupil_timestamp"], "a time")
     eyes = table.required_numbers(place["eye_id"], "an eye's number")
     if not (known := np.isin(eyes, (0, 1))).all():
         problem = "is neither 0 (the right eye) nor 1 (the left). Correct it."
         raise table.refusal("bad_eye", int(known.argmin()), place["eye_id"], problem)
+    used = _rows_of_one_detector(table, place, in_mm)
+    rows_of = {
+        eye: np.flatnonzero(used & (eyes == code)) for code, eye in enumerate(_EYES) if code in eyes
+    }
+    clock = table.required_numbers(place["pupil_timestamp"], "a time")
     least = MIN_CONFIDENCE if layout.min_confidence is None else layout.min_confidence
     sizes, confidence = table.numbers([size, place["confidence"]]).T
-    curves = _cut(table, clock, eyes, _flashes(layout, clock))
+    valid = confidence >= least
+    if in_mm and "model_confidence" in place:
+        lost = used & (table.numbers([place["model_confidence"]])[:, 0] < MIN_MODEL_CONFIDENCE)
+        valid &= ~lost
+        if lost.any():
+            table.notes.append(
+                f"In {lost.sum():,} rows 'model_confidence' is under {MIN_MODEL_CONFIDENCE:g}: the "
+                "eye model was lost, so their sizes in mm are marked not valid."
+            )
+    curves = _cut(table, clock, rows_of, _flashes(layout, clock))
+    onsets = np.array([flash for _, flash, _, _ in curves])
     lengths = np.array([len(rows) for *_, rows in curves])
-    inside = np.arange(lengths.max()) < lengths[:, None]
+    inside = np.arange(max(lengths.max(), 1)) < lengths[:, None]
     rows = np.zeros(inside.shape, np.int64)
     rows[inside] = np.concatenate([rows for *_, rows in curves])
+    times = np.where(inside, clock[rows], np.nan)
+    # A curve that has no sample keeps its place, as one missing sample at its flash.
+    times[lengths == 0, 0] = onsets[lengths == 0]
     series = SeriesSet.of(
         np.where(inside, sizes[rows], np.nan),
-        np.where(inside, clock[rows], np.nan),
-        lengths=lengths,
-        onsets=np.array([flash for _, flash, _, _ in curves]),
-        valid=inside & (confidence[rows] >= least),
+        times,
+        lengths=lengths.clip(1),
+        onsets=onsets,
+        valid=inside & valid[rows],
         ids=[f"flash{number}_{eye}" for number, _, eye, _ in curves],
         eyes=[eye for _, _, eye, _ in curves],
     )
@@ -72,20 +89,22 @@ def _size_column(table: Table, place: dict[str, int], layout: Layout, signal: Si
     return place["diameter_3d" if has_mm and signal != "pupil_arbitrary" else "diameter"]
 
 
-def _one_detector(table: Table, place: dict[str, int], in_mm: bool) -> Table:
+def _rows_of_one_detector(table: Table, place: dict[str, int], in_mm: bool) -> NDArray[np.bool_]:
     """Pupil Player writes each frame twice, once from the 2d detector and once from the 3d."""
     if "method" not in place:
-        return table
+        return np.ones(len(table), bool)
     is_3d = table.texts(place["method"]).str.contains("(?i)3d").fill_null(False).to_numpy()
     if is_3d.all() or not is_3d.any():
-        return table
+        return np.ones(len(table), bool)
     count, other = (is_3d != in_mm).sum(), "2d" if in_mm else "3d"
     table.notes.append(f"The {count:,} rows of the {other} detector were not used.")
-    return table.filter(is_3d == in_mm)
+    return is_3d if in_mm else ~is_3d
 
 
 def _flashes(layout: Layout, clock: NDArray[np.float64]) -> list[float]:
     flashes = layout.flash_times or ([] if layout.onset is None else [layout.onset])
+    if layout.onset is not None and flashes != [layout.onset]:
+        raise Refusal("conflicting_fields", "`onset` contradicts `flash_times`. Leave `onset` out.")
     span = f"The recording runs from {clock.min():.3f} to {clock.max():.3f} s"
     if not flashes:
         raise Refusal(
@@ -106,26 +125,25 @@ def _flashes(layout: Layout, clock: NDArray[np.float64]) -> list[float]:
 
 
 def _cut(
-    table: Table, clock: NDArray[np.float64], eyes: NDArray[np.float64], flashes: list[float]
+    table: Table,
+    clock: NDArray[np.float64],
+    rows_of: dict[str, NDArray[np.int64]],
+    flashes: list[float],
 ) -> list[tuple[int, float, str, NDArray[np.int64]]]:
     """For each flash and eye: the flash's number and time, the eye, and the curve's rows."""
     starts = np.array(flashes)
     later = np.append(np.sort(starts), np.inf)
     ends = np.minimum(starts + SECONDS_AFTER, later[np.searchsorted(later, starts, "right")])
     curves, longest = [], 0
-    for code, eye in enumerate(_EYES):
-        rows = np.flatnonzero(eyes == code)
+    for eye, rows in rows_of.items():
         # The latest time so far, so that a clock that slips back stays in the curve as it is.
         reached = np.maximum.accumulate(clock[rows])
         bounds = np.searchsorted(reached, [starts - SECONDS_BEFORE, ends]).T
-        for number, (first, last) in enumerate(bounds if len(rows) else [], 1):
+        for number, (first, last) in enumerate(bounds, 1):
             if first == last:
                 table.notes.append(f"The {eye} eye has no sample near flash {number}.")
-                continue
             curves.append((number, flashes[number - 1], eye, rows[first:last]))
             longest = max(longest, last - first)
-    if not curves:
-        raise Refusal("no_data", "No sample lies near any of `flash_times`. Check their clock.")
     check_size(len(curves), longest, 1)
     table.notes.append(
         f"Each curve runs from {SECONDS_BEFORE:g} s before its flash to {SECONDS_AFTER:g} s after "

@@ -3,14 +3,62 @@
 Polars ends the whole process on some damaged Parquet files, so this runs in a process of its own.
 """
 
+import calendar
 import io
+import json
+import re
 import resource
 import sys
 
 import polars as pl
 
+# A pandas period is a count of its frequency's steps since 1970: NumPy's unit, and how many.
+_PERIODS = {
+    **dict.fromkeys("YA", ("M", 12)),
+    "Q": ("M", 3),
+    "W": ("D", 7),
+    **{name: (name, 1) for name in ("M", "D", "h", "s", "ms", "us", "ns")},
+    "min": ("m", 1),
+    # As pandas named them before 2.2.
+    **{
+        old: (unit, 1)
+        for old, unit in zip("HTSLUN", ("h", "m", "s", "ms", "us", "ns"), strict=True)
+    },
+}
+# Where period 0 starts, in that unit, by the month or the day on which the periods end.
+_STARTS = {calendar.month_abbr[month].upper(): month - 12 for month in range(1, 13)} | {
+    calendar.day_abbr[day].upper(): (day + 1) % 7 - 10 for day in range(7)
+}
+
+
+def period_starts(counts: pl.Series, frequency: str) -> pl.Series:
+    name, _, end = re.sub(r"^\d+", "", frequency).partition("-")
+    if name == "B":  # business days; 1970 began on a Thursday
+        name, counts = "D", counts + (counts + 3) // 5 * 2
+    unit, step = _PERIODS[name]
+    starts = (counts.fill_null(0).to_numpy() * step + _STARTS.get(end, 0)).astype(f"M8[{unit}]")
+    return pl.Series(counts.name, starts.astype("M8[us]")).set(counts.is_null(), None)
+
+
+def range_indexes(content: bytes, height: int) -> list[pl.Series]:
+    """pandas keeps an index of evenly spaced whole numbers in the metadata, not as a column."""
+    pandas = json.loads(pl.read_parquet_metadata(io.BytesIO(content)).get("pandas", "{}"))
+    indexes = []
+    for index in pandas.get("index_columns", []):
+        if isinstance(index, dict):
+            numbers = range(index["start"], index["stop"], index["step"])
+            if len(numbers) == height and (index["name"] or numbers != range(height)):
+                indexes.append(pl.Series(str(index["name"] or "__index_level_0__"), numbers))
+    return indexes
+
 
 def numbers_or_texts(cells: pl.Series) -> pl.Series:
+    if isinstance(kind := cells.dtype, pl.Extension):
+        cells = cells.ext.storage()
+        if kind.ext_name() == "pandas.period":
+            cells = period_starts(cells, json.loads(kind.ext_metadata() or "")["freq"])
+    if cells.dtype == pl.Time:
+        return cells.dt.to_string("%T%.f")  # a cast would drop the fractions of a second
     if cells.dtype.is_nested() or cells.dtype == pl.Binary:
         return pl.Series(cells.name, dtype=pl.String).extend_constant(None, len(cells))
     if cells.dtype == pl.Duration:
@@ -24,8 +72,11 @@ def main(most_bytes: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core file would hold the upload
     if resource.getrlimit(resource.RLIMIT_DATA)[0] == resource.RLIM_INFINITY:
         resource.setrlimit(resource.RLIMIT_DATA, (most_bytes, most_bytes))
-    frame = pl.read_parquet(io.BytesIO(sys.stdin.buffer.read()))
-    pl.DataFrame([numbers_or_texts(cells) for cells in frame]).write_ipc_stream(sys.stdout.buffer)
+    content = sys.stdin.buffer.read()
+    frame = pl.read_parquet(io.BytesIO(content))
+    indexes = [i for i in range_indexes(content, frame.height) if i.name not in frame.columns]
+    columns = [*indexes, *map(numbers_or_texts, frame)]
+    pl.DataFrame(columns).write_ipc_stream(sys.stdout.buffer)
 
 
 if __name__ == "__main__":

@@ -6,12 +6,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from service.series.limits import MAX_TEXT, check_size
-from service.series.readers.cells.heads import TEXT_ROLES
+from service.series.limits import check_size
+from service.series.readers.cells.heads import TEXT_ROLES, naming_roles
 from service.series.readers.cells.table import Table
 from service.series.readers.layouts.plan import Plan
-from service.series.readers.layouts.roles import TEXT_FIELD_OF
-from service.series.readers.wording import listed
+from service.series.readers.layouts.roles import TEXT_FIELD_OF, joined_names
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ def group_rows(table: Table, plan: Plan, onsets: NDArray[np.float64] | None) -> 
     runs = runs.with_columns(first_row=first_row).with_columns(
         owner=pl.col("first_row").rank("dense").cast(pl.Int64) - 1
     )
-    facts = [role for role in (*TEXT_ROLES, "onset") if role in runs.columns]
+    facts = runs.drop("row", "size", "first_row", "owner").columns
     for role in facts:
         if role not in keys:
             _check_constant(table, plan, runs, role)
@@ -45,7 +44,7 @@ def group_rows(table: Table, plan: Plan, onsets: NDArray[np.float64] | None) -> 
         problem = "is not the flash's time. Fill it in, or set `onset` for all series."
         raise table.refusal("missing_cell", row, plan.roles["onset"], problem)
     if keys and keys != ["series"]:
-        series = series.with_columns(series=_joined_ids(table, plan, series, keys))
+        series = series.with_columns(series=joined_names(table, plan.roles, series, keys))
     together = runs["owner"].is_sorted()
     return Groups(
         series["size"].to_numpy(writable=True),
@@ -57,7 +56,8 @@ def group_rows(table: Table, plan: Plan, onsets: NDArray[np.float64] | None) -> 
 
 def _runs(table: Table, plan: Plan, onsets: NDArray[np.float64] | None) -> pl.DataFrame:
     """A row for each stretch of rows with the same texts, so that each is looked at once."""
-    named = {role: plan.roles[role] for role in TEXT_ROLES if role in plan.roles}
+    roles = (*TEXT_ROLES, *naming_roles(plan.roles))
+    named = {role: plan.roles[role] for role in roles if role in plan.roles}
     cells = {role: table.columns[column] for role, column in named.items()}
     if onsets is not None:
         cells["onset"] = pl.Series(onsets, nan_to_null=True)
@@ -75,14 +75,12 @@ def _runs(table: Table, plan: Plan, onsets: NDArray[np.float64] | None) -> pl.Da
 
 def _keys(table: Table, plan: Plan, runs: pl.DataFrame) -> list[str]:
     """The roles that tell series apart."""
-    present = [role for role in ("subject", "label", "trial", "eye", "recorded_at") if role in runs]
-    if "series" in runs:
+    others = ("subject", "label", "session", "trial", "eye", "recorded_at")
+    present = [role for role in others if role in runs]
+    if naming := naming_roles(plan.roles):
         # Two people, trials or eyes are never one series, even under one name.
-        keys = ["series"] + [
-            role
-            for role in present
-            if role in ("subject", "trial", "eye") and _changes(runs, role, "series").any()
-        ]
+        apart = [role for role in present if role not in ("label", "recorded_at")]
+        keys = naming + [role for role in apart if _changes(runs, role, naming).any()]
     else:
         keys = [role for role in present if runs[role].n_unique() > 1] or present[:1]
     for role in keys:
@@ -93,7 +91,7 @@ def _keys(table: Table, plan: Plan, runs: pl.DataFrame) -> list[str]:
     return keys
 
 
-def _changes(runs: pl.DataFrame, role: str, within: str) -> pl.Series:
+def _changes(runs: pl.DataFrame, role: str, within: str | list[str]) -> pl.Series:
     first = pl.col(role).drop_nulls().first().over(within)
     return runs.select(pl.col(role) != first).to_series()
 
@@ -106,13 +104,3 @@ def _check_constant(table: Table, plan: Plan, runs: pl.DataFrame, role: str) -> 
         )
         row = runs["row"].filter(changed)[0]
         raise table.refusal("inconsistent_series", row, plan.roles[role], problem)
-
-
-def _joined_ids(table: Table, plan: Plan, series: pl.DataFrame, keys: list[str]) -> pl.Series:
-    heads = listed([table.name(plan.roles[role]) for role in keys])
-    table.notes.append(f"The series are told apart, and named, by {heads}.")
-    ids = series.select(pl.concat_str(keys, separator="/")).to_series()
-    if (long := ids.str.len_chars() > MAX_TEXT).any():
-        problem = f"makes a name of over {MAX_TEXT} characters from {heads}. Shorten it."
-        raise table.refusal("bad_text", series["row"].filter(long)[0], plan.roles[keys[0]], problem)
-    return ids

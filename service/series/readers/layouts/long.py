@@ -32,8 +32,10 @@ def read_long(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
         check_size(len(lengths) * len(plan.values), int(lengths.max()), 1)
     else:
         check_ragged_size(lengths.tolist(), len(plan.values))
-    clock = roles.read_times(table, plan, layout)
-    order = order_rows(table, plan, groups, clock)
+    clock = None
+    with roles.unless_times_are_stated(table, layout):
+        clock = roles.read_times(table, plan, layout)
+    order = order_rows(table, plan, groups, clock, may_tie=bool(layout.times or layout.rate))
 
     def padded(cells: NDArray[Any], blank: float) -> NDArray[Any]:
         cells = cells if order is None else cells[order]

@@ -15,17 +15,18 @@ _RARELY = 0.2
 
 
 def order_rows(
-    table: Table, plan: Plan, groups: Groups, clock: NDArray[np.float64] | None
+    table: Table, plan: Plan, groups: Groups, clock: NDArray[np.float64] | None, may_tie: bool
 ) -> Rows | None:
     """The rows in order, or None if they already stand so.
 
     A pupil's clock that slips back is a fault of the recording. It stays, to be judged as one.
+    A coarse clock `may_tie` where the caller gives the exact times.
     """
     order = None if groups.owners is None else np.argsort(groups.owners, kind="stable")
     if clock is None:
         return order
     grouped = clock if order is None else clock[order]
-    faults = grouped[1:] <= grouped[:-1]
+    faults = grouped[1:] < grouped[:-1] if may_tie else grouped[1:] <= grouped[:-1]
     faults[np.cumsum(groups.lengths)[:-1] - 1] = False
     if not faults.any():
         return order

@@ -1,6 +1,7 @@
 """Which way a table lies, and what each of its columns is for."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -10,10 +11,16 @@ from service.series.readers.cells import heads, times
 from service.series.readers.cells.table import Table
 from service.series.readers.layout import Layout, Shape
 from service.series.readers.layouts import checks
+from service.series.readers.layouts.subjects import find_subject
 from service.series.readers.wording import listed, quoted
+from service.series.series_set import Signal
 
-_PUPIL_SIZE = re.compile(r"value|pupil|diam|size|зрач|диаметр")
-_NOT_PUPIL_SIZE = re.compile(r"confidence|quality|blink|gaze|luminance|(^|_)[xy]$|^(sample|index)$")
+_PUPIL_SIZE = re.compile(r"value|pupil|diam|size|(^|_)pd(_|$)|зрач|диаметр")
+_NOT_PUPIL_SIZE = re.compile(
+    r"confidence|quality|blink|gaze|luminance|(^|_)[xy]$|^(sample|index)$"
+    r"|^(age|bmi|sex|gender|weight|height|dose|(note|comment|event|marker|trigger|message)s?)(_|$)"
+)
+_LEAST_NUMBERED = 3  # fewer heads that differ only in a number are no run of samples
 _FEW_COLUMNS = 10  # more than a pupil tracker has variables, fewer than a curve has samples
 
 
@@ -26,9 +33,12 @@ class Plan:
     values: list[int]
     calendar: list[int] = field(default_factory=list)
     """What completes the time column: months and days beside years, or dates beside hours."""
+    time_head: str = ""
+    """The head over the times, or beside those of a wide table."""
 
 
-def make_plan(table: Table, layout: Layout, pupil: bool) -> Plan:
+def make_plan(table: Table, layout: Layout, signal: Signal | None) -> Plan:
+    pupil = signal not in (None, "generic")
     checks.check_cells_have_heads(table, layout)
     chosen = [heads.find(table.heads, name, "value_columns") for name in layout.value_columns or []]
     roles = _find_roles(table, layout, chosen, pupil)
@@ -38,7 +48,7 @@ def make_plan(table: Table, layout: Layout, pupil: bool) -> Plan:
     if plan.shape == "wide":
         _plan_wide(table, layout, plan, timed)
     else:
-        _plan_long(table, layout, plan)
+        _plan_long(table, layout, plan, signal)
     plan.values = list(dict.fromkeys(plan.values))
     if not plan.values:
         raise Refusal(
@@ -47,6 +57,7 @@ def make_plan(table: Table, layout: Layout, pupil: bool) -> Plan:
             f"{listed([cells[0] for cells in table.columns])}. "
             "Set `value_columns`, `delimiter` or `skip_rows`.",
         )
+    find_subject(table, layout, plan.roles, _spare(table, plan), plan.shape, pupil)
     if unused := [table.name(column) for column in _spare(table, plan)]:
         table.notes.append(f"These columns were not used: {listed(unused)}.")
     checks.check_last_row_is_data(table, roles.get("series", roles.get("subject")), layout)
@@ -56,15 +67,20 @@ def make_plan(table: Table, layout: Layout, pupil: bool) -> Plan:
 def _find_roles(table: Table, layout: Layout, values: list[int], pupil: bool) -> dict[str, int]:
     """The roles that the caller gives to columns, and then those that their heads suggest."""
     roles = heads.stated_roles(table.heads, layout)
-    taken = {*roles.values(), *values}
+    naming = {roles[role] for role in heads.naming_roles(roles)}
+    # A column that names the series may have a second role.
+    also = set(heads.TEXT_ROLES) - {"series"} if len(naming) > 1 else {"subject", "trial"}
+    taken = {*values, *(column for role, column in roles.items() if not role.startswith("series"))}
     candidates = []
     for column, head in enumerate(table.heads):
         if (role := heads.role_of(head)) and column not in taken and table.sample(column):
+            if column in naming and role not in also:
+                continue
             # A pupil's clock is a column of seconds sooner than one of dates.
             dated = pupil and times.holds_dates(table, column)
             candidates.append((dated, heads.ROLE_NAMES[role].index(heads.bare(head)), column, role))
     for *_, column, role in sorted(candidates):
-        if pupil or role not in ("onset", "valid"):
+        if pupil or role not in heads.PUPIL_ROLES:
             roles.setdefault(role, column)
     return roles
 
@@ -105,21 +121,25 @@ def _ambiguous(why: str) -> Refusal:
 
 
 def _plan_wide(table: Table, layout: Layout, plan: Plan, timed: list[int]) -> None:
-    if layout.time_column:
-        raise Refusal(
-            "conflicting_fields",
-            "A wide table has its times in the header. Leave out `time_column` or `layout`.",
-        )
+    for name in ("time_column", "valid_column"):
+        if getattr(layout, name):
+            raise Refusal(
+                "conflicting_fields",
+                f"`{name}` needs a sample a row, and a wide table has a series a row. "
+                f"Leave out `{name}`, or set `layout` to `long`.",
+            )
     roles = plan.roles
     roles.pop("valid", None)
-    if "trial" in roles:
-        roles.setdefault("series", roles.pop("trial"))
     corner = roles.pop("time", None)
+    plan.time_head = "" if corner is None else table.heads[corner]
     if corner is not None and times.holds_dates(table, corner):
         roles.setdefault("recorded_at", corner)
     if not plan.values:
         plan.values = timed if len(timed) > 1 else _block_of_numbers(table, layout, plan)
-    for column in _spare(table, plan)[:1]:
+    if "trial" in roles:
+        roles.setdefault("series", roles["trial"])
+    sessions = [roles["session"]] if "session" in roles else []
+    for column in sorted(_spare(table, plan) + sessions)[:1]:
         if column == 0 or not table.holds_numbers(column):
             roles.setdefault("series", column)
 
@@ -130,19 +150,43 @@ def _block_of_numbers(table: Table, layout: Layout, plan: Plan) -> list[int]:
     for end in (0, -1):
         while spare and table.sample(spare[end]) and not table.holds_numbers(spare[end]):
             spare.pop(end)
-    return spare
+    return _without_covariates(table, spare, plan.pupil)
 
 
-def _plan_long(table: Table, layout: Layout, plan: Plan) -> None:
+def _without_covariates(table: Table, columns: list[int], pupil: bool) -> list[int]:
+    """Where most heads are numbered, as in 'age, size_1, size_2', only those are samples."""
+    numbered = (column for column in columns if re.search(r"\d", table.heads[column]))
+    stems = {column: re.sub(r"[\W\d_]", "", table.heads[column].lower()) for column in numbered}
+    counts = Counter(stems.values())
+    samples = [column for column, stem in stems.items() if counts[stem] >= _LEAST_NUMBERED]
+    if 2 * len(samples) <= len(columns) and not (pupil and samples):
+        return columns
+    run = [column for column in columns if samples[0] <= column <= samples[-1]]
+    others = [table.name(c) for c in run if stems.get(c) != stems[samples[0]]]
+    if pupil and others:
+        raise Refusal(
+            "ambiguous_layout",
+            f"The columns {listed(others)} are not named like {quoted(table.name(samples[0]))}, "
+            "so they may not be samples of the same curve. Name the samples in `value_columns`.",
+        )
+    return run
+
+
+def _plan_long(table: Table, layout: Layout, plan: Plan, signal: Signal | None) -> None:
     roles = plan.roles
     if "time" not in roles:
         _find_times(table, plan)
     if "time" in roles:
+        plan.time_head = table.heads[roles["time"]]
         plan.calendar = times.calendar_columns(table, roles["time"], _spare(table, plan))
     spare = [column for column in _spare(table, plan) if not _is_index(table, column, layout)]
+    named = any(role in roles for role in heads.TEXT_ROLES)
     numeric = [column for column in spare if table.holds_numbers(column)]
-    plan.values = plan.values or (_pupil_sizes(table, numeric) if plan.pupil else numeric)
-    if any(role in roles for role in heads.TEXT_ROLES):
+    if plan.pupil and numeric and not named:
+        # A column may be a curve, and one that was lost whole still gets its result.
+        numeric = sorted({*numeric, *(c for c in spare if table.heads[c] and not table.sample(c))})
+    plan.values = plan.values or (_pupil_sizes(table, numeric, signal) if plan.pupil else numeric)
+    if named:
         return
     words = [c for c in _spare(table, plan) if table.sample(c) and not table.holds_numbers(c)]
     if words and _names_series(table, plan, words[0], layout):
@@ -176,15 +220,20 @@ def _pupil_clock(table: Table) -> int | None:
     return column
 
 
-def _pupil_sizes(table: Table, numeric: list[int]) -> list[int]:
-    """Without what a tracker writes beside the pupil's size."""
+def _pupil_sizes(table: Table, numeric: list[int], signal: Signal | None) -> list[int]:
+    """Without what a tracker writes beside the pupil's size, such as the size in other units."""
+    units = {column: heads.signal_of(table.heads[column]) for column in numeric}
+    if signal in units.values():
+        numeric = [column for column in numeric if units[column] in (None, signal)]
     keys = {column: heads.key(table.heads[column]) for column in numeric}
     sizes = [
         c for c, key in keys.items() if not (_NOT_PUPIL_SIZE.search(key) or heads.role_of(key))
     ]
     if any(keys[column][-1:].isdigit() for column in sizes):
         return sizes  # numbered curves
-    return [column for column in sizes if _PUPIL_SIZE.search(keys[column])] or sizes or numeric
+    return (
+        [c for c in sizes if _PUPIL_SIZE.search(keys[c]) or units[c] == signal] or sizes or numeric
+    )
 
 
 def _names_series(table: Table, plan: Plan, column: int, layout: Layout) -> bool:

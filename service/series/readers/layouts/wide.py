@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 from service.errors import Refusal
 from service.series.limits import check_size
 from service.series.readers.cells import times
+from service.series.readers.cells.heads import unit_of
 from service.series.readers.cells.numbers import is_missing
 from service.series.readers.cells.table import Table, filled_lengths
 from service.series.readers.layout import Layout
 from service.series.readers.layouts.plan import Plan
-from service.series.readers.layouts.roles import TEXT_FIELD_OF, read_onsets
+from service.series.readers.layouts.roles import read_onsets, read_texts, unless_times_are_stated
 from service.series.readers.wording import quoted
 from service.series.series_set import SeriesSet
 
@@ -21,7 +22,9 @@ _BROKEN = re.compile(r"\d[.,]\d|^#.|^-?inf")
 
 def read_wide(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
     check_size(len(table), len(plan.values), 1)
-    columns, clock = _timed_columns(table, plan, layout)
+    columns, clock = plan.values, None
+    with unless_times_are_stated(table, layout):
+        columns, clock = _timed_columns(table, plan, layout)
     values = table.numbers(columns)
     lengths = None
     if table.short_line:
@@ -32,11 +35,7 @@ def read_wide(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
             f"Some rows end early, first on line {table.short_line}. They are shorter series."
         )
     roles = plan.roles
-    texts = {
-        field: table.texts(roles[role]).to_list()
-        for role, field in TEXT_FIELD_OF.items()
-        if role in roles
-    }
+    texts = read_texts(table, roles)
     onsets = read_onsets(table, plan, layout)
     if onsets is not None and (missing := np.isnan(onsets)).any():
         problem = "is not the flash's time. Fill it in, or set `onset` for all series."
@@ -52,11 +51,12 @@ def _timed_columns(
     """The columns of values in the order of time, and their times if the heads give any."""
     columns = plan.values
     heads = [table.heads[column] for column in columns]
-    if layout.times or layout.rate or len(times.time_heads(heads)) < len(heads):
+    if len(times.time_heads(heads)) < len(heads):
         return columns, None
     _check_no_column_is_lost(table, plan, layout)
-    clock = times.head_times(table, columns, layout)
-    if plan.pupil and times.counts_samples(clock) and not layout.time_unit:
+    clock = times.head_times(table, columns, layout, plan.time_head if plan.pupil else "")
+    has_unit = layout.time_unit or unit_of(heads[-1]) or unit_of(plan.time_head)
+    if plan.pupil and times.counts_samples(clock) and not has_unit:
         table.notes.append("The heads count samples, so they were not taken for seconds.")
         return columns, None
     if len(clock) > 1 and (clock[1:] < clock[:-1]).all():
