@@ -2,8 +2,10 @@
 
 import threading
 
+from service.errors import Refusal, Unavailable
 from service.schema import Result
 from service.service import Service
+from service.store import documents, erasures, jobs
 
 _REWRITING = threading.Lock()  # or each of many erasures would copy a dataset in vain
 
@@ -28,20 +30,39 @@ class Erasure(Result):
 
 
 def erase_subject(service: Service, subject: str) -> Erasure:
-    """If it is interrupted, a second call finishes the work."""
-    # Datasets first: a job that has read the old curves then fails, and stores nothing more.
+    """It is complete if it returns. If it is interrupted, a second call finishes the work."""
+    try:
+        erasure = _delete_rows(service, subject)
+        service.database.forget_deleted()
+    except Refusal:
+        raise Unavailable(
+            "erasure_incomplete",
+            "The erasure is not complete: the database is unreachable, busy or full, or a reader "
+            "such as a backup still holds the old data. Erase the subject again to finish it.",
+        ) from None
+    return erasure
+
+
+def _delete_rows(service: Service, subject: str) -> Erasure:
+    database = service.database
+    with database.write() as connection:  # together, since records point to baselines
+        mark = erasures.begin(connection, subject)
+        screenings = service.records.erase(connection, subject)
+        baseline_curves = service.baselines.erase(connection, subject)
+    # Datasets next: a job that has read the old curves then fails, and stores nothing more.
     with _REWRITING:
         curves = service.datasets.erase(subject)
-    erasure = Erasure(
+    result_ids, versions = service.results.erase(subject), service.catalog.erase(subject)
+    documents.erase(database, subject)
+    with database.write() as connection:
+        jobs.strike_names(connection, [subject])
+        erasures.end(connection, mark)
+    return Erasure(
         subject=subject,
         curves=sum(curves.values()),
         dataset_ids=list(curves),
-        screenings=service.records.erase(subject),
-        baseline_curves=service.baselines.erase(subject),
-        result_ids=service.results.erase(subject),
-        models=[
-            FittedVersion(name=v.name, version=v.version) for v in service.catalog.erase(subject)
-        ],
+        screenings=screenings,
+        baseline_curves=baseline_curves,
+        result_ids=result_ids,
+        models=[FittedVersion(name=version.name, version=version.version) for version in versions],
     )
-    service.database.forget_deleted()
-    return erasure

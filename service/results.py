@@ -36,11 +36,16 @@ class Results:
         self, kind: str, url: str, options: Options, dataset: LoadedDataset | None, result: Result
     ) -> Publish:
         """Write `result`, which appears under `url` once its job publishes it."""
-        document_id = documents.save(self._database, result.model_dump())
+        subjects = subjects_in(dataset.series) if dataset else None
 
-        def publish(connection: Connection) -> str:
+        def check(connection: Connection) -> None:
             if dataset:
                 dataset.check_unchanged(connection)
+
+        document_id = documents.save(self._database, result.model_dump(), subjects or (), check)
+
+        def publish(connection: Connection) -> str:
+            check(connection)
             id = new_id()
             connection.execute(
                 insert(results).values(
@@ -49,7 +54,7 @@ class Results:
                     kind=kind,
                     dataset_id=dataset and dataset.id,
                     options=options.model_dump(mode="json"),
-                    subjects=dataset and subjects_in(dataset.series),
+                    subjects=subjects,
                 )
             )
             return f"{url}/{id}"

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,11 +17,16 @@ from service.ids import new_id
 from service.schema import Page, Paging, Stored, Text
 from service.series.limits import MAX_TEXT
 from service.series.series_set import TEXT_FIELDS, SeriesSet, Signal
-from service.store import documents, rows
+from service.store import documents, erasures, jobs, rows
 from service.store.database import Database
 from service.store.tables import datasets
 
 CELLS_PER_PAGE = 2_000_000
+
+_CHANGED = {
+    "code": "dataset_changed",
+    "detail": "The dataset was deleted, or a subject erased from it, before the job ended.",
+}
 
 
 class DatasetRequest(SeriesBatch):
@@ -62,10 +68,7 @@ class LoadedDataset:
         """Call when storing what was computed from it, lest an erased subject come back."""
         query = select(datasets.c.document_id).filter_by(id=self.id).with_for_update(read=True)
         if connection.scalar(query) != self.document_id:
-            raise Conflict(
-                "dataset_changed",
-                "The dataset was deleted, or a subject erased from it, while the job ran.",
-            )
+            raise Conflict(**_CHANGED)
 
 
 class Datasets:
@@ -98,12 +101,15 @@ class Datasets:
             _check_times_rise(series)
         id = new_id()
         summary = describe(series, source) | {"name": name, "signal": signal, "protocol": protocol}
-        document_id = documents.save(self._database, series)
+        subjects = subjects_in(series)
+        check = partial(erasures.check, arrived=erasures.arrival(), subjects=subjects)
+        document_id = documents.save(self._database, series, subjects, check)
         with self._database.write() as connection:
+            check(connection)
             documents.keep(connection, document_id)
             connection.execute(
                 insert(datasets).values(
-                    id=id, document_id=document_id, summary=summary, subjects=subjects_in(series)
+                    id=id, document_id=document_id, summary=summary, subjects=subjects
                 )
             )
         return _dataset({"id": id, "summary": summary})
@@ -141,7 +147,8 @@ class Datasets:
         return Page(items=items, next=str(part.stop) if part.stop < count else None)
 
     def delete(self, id: str) -> None:
-        with self._database.write() as connection:
+        with self._database.write(lock=f"dataset {id}") as connection:
+            jobs.fail_dependents(connection, id, _CHANGED)
             document_id = rows.remove(connection, datasets, "dataset", id)
             documents.release(connection, document_id)
         documents.purge(self._database, document_id)
@@ -164,31 +171,35 @@ class Datasets:
 
     def _rewrite_without(self, dataset: LoadedDataset, subject: str) -> int:
         others = [row for row, own in enumerate(dataset.series.subjects) if own != subject]
-        if not others:
-            self.delete(dataset.id)
-            return len(dataset.series)
-        series, summary = dataset.series.take(others), self._row(dataset.id)["summary"]
+        pairs = zip(dataset.series.ids, dataset.series.subjects, strict=True)
+        names = {subject, *(id for id, own in pairs if id and own == subject)}
+        replacement = self._stage_part(dataset, others) if others else None
+        with self._database.write(lock=f"dataset {dataset.id}") as connection:
+            jobs.fail_dependents(connection, dataset.id, _CHANGED)
+            jobs.strike_names(connection, names)
+            dataset.check_unchanged(connection)
+            documents.release(connection, dataset.document_id)
+            if replacement:
+                documents.keep(connection, replacement["document_id"])
+                connection.execute(update(datasets).filter_by(id=dataset.id).values(replacement))
+            else:
+                rows.remove(connection, datasets, "dataset", dataset.id)
+        documents.purge(self._database, dataset.document_id)
+        return len(dataset.series) - len(others)
+
+    def _stage_part(self, dataset: LoadedDataset, kept: list[int]) -> dict[str, Any]:
+        """The dataset's new columns. An erasure that overtakes this one purges the document."""
+        series, summary = dataset.series.take(kept), self._row(dataset.id)["summary"]
         # The reader's notes may quote the subject.
         source = summary["source"] and Source(**summary["source"] | {"notes": []})
-        document_id = documents.save(self._database, series)
-        try:
-            with self._database.write(lock=f"dataset {dataset.id}") as connection:
-                dataset.check_unchanged(connection)
-                documents.release(connection, dataset.document_id)
-                connection.execute(
-                    update(datasets)
-                    .filter_by(id=dataset.id)
-                    .values(
-                        document_id=documents.keep(connection, document_id),
-                        summary=summary | describe(series, source),
-                        subjects=subjects_in(series),
-                    )
-                )
-        except Conflict:
-            documents.purge(self._database, document_id)  # it holds whoever was erased meanwhile
-            raise
-        documents.purge(self._database, dataset.document_id)
-        return len(dataset.series) - len(series)
+        subjects = subjects_in(series)
+        return {
+            "document_id": documents.save(
+                self._database, series, subjects, dataset.check_unchanged
+            ),
+            "summary": summary | describe(series, source),
+            "subjects": subjects,
+        }
 
     def _document_id(self, id: str) -> str | None:
         with self._database.read() as connection:

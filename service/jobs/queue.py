@@ -13,7 +13,7 @@ from sqlalchemy import select
 from service.errors import Conflict, TooBusy
 from service.ids import new_id
 from service.schema import Options, Page, Paging, Result, Stored
-from service.store import jobs, rows, tables
+from service.store import erasures, jobs, rows, tables
 from service.store.database import Database
 
 APPLICATION = "factorscreen"
@@ -64,6 +64,8 @@ class JobQueue:
     def submit(self, kind: str, options: Options) -> Job:
         id = new_id()
         with self._database.write(lock="queue") as connection:
+            if getattr(options, "series", None):  # a series' id may name its subject
+                erasures.check_none(connection, erasures.arrival())
             if len(jobs.unfinished(connection)) >= self._capacity:
                 raise TooBusy(
                     "queue_full",

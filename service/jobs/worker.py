@@ -21,7 +21,7 @@ from service.jobs.queue import APPLICATION, APPLICATION_VERSION, QUEUE, WORKFLOW
 from service.jobs.supervisor import Supervisor
 from service.logs import log, log_error
 from service.settings import Settings
-from service.store import documents, jobs
+from service.store import documents, erasures, jobs
 from service.store.database import Database
 
 POLL_SECONDS = 0.04
@@ -46,11 +46,12 @@ def work(
     beating = _repeat(heart.beat, heartbeat.SECONDS, supervisor.stopping)
     _launch(settings, database, heart.worker, supervisor)
     _repeat(lambda: _rescue_jobs(database, heart), heartbeat.SECONDS, supervisor.stopping)
-    _repeat(lambda: documents.sweep(database), SWEEP_SECONDS, supervisor.stopping)
+    _repeat(lambda: _sweep(database), SWEEP_SECONDS, supervisor.stopping)
     log("worker_started", worker=heart.worker)
-    while not signals:
-        time.sleep(POLL_SECONDS)
-    supervisor.stopping.set()
+    with database.checkpointing():
+        while not signals:
+            time.sleep(POLL_SECONDS)
+        supervisor.stopping.set()
     # If the database is out of reach, the jobs are recovered as after a crash.
     _in_thread(lambda: _hand_back(supervisor, heart, beating)).join(STOP_SECONDS)
     log("worker_stopped", worker=heart.worker)
@@ -105,6 +106,12 @@ def _repeat(chore: Callable[[], None], seconds: float, until: threading.Event) -
             until.wait(seconds)
 
     return _in_thread(loop)
+
+
+def _sweep(database: Database) -> None:
+    documents.sweep(database)
+    with database.write() as connection:
+        erasures.sweep(connection)
 
 
 def _rescue_jobs(database: Database, heart: Heartbeat) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import delete
+from sqlalchemy import Connection, delete
 
 from service.datasets.series import Series, from_series_set
 from service.errors import Refusal
@@ -15,7 +15,7 @@ from service.models.measuring import RETAKE_ADVICE, Measured
 from service.schema import Stored
 from service.series.packing import pack, unpack
 from service.series.series_set import SeriesSet, Texts
-from service.store import models, rows
+from service.store import erasures, models, rows
 from service.store.database import Database, insert_rows
 from service.store.tables import baseline_curves
 
@@ -44,6 +44,7 @@ class Baselines:
             (id, n, name, setup, True, *row) for n, row in enumerate(zip(*columns, strict=True))
         ]
         with self._database.write() as connection:
+            erasures.check(connection, erasures.arrival(), [subject])
             # One for another device stays: the active version may still need it.
             models.retire_baseline(connection, name, subject, setup=setup)
             insert_rows(connection, baseline_curves, packed)
@@ -62,9 +63,8 @@ class Baselines:
             if not models.retire_baseline(connection, name, subject):
                 raise rows.not_found("baseline")
 
-    def erase(self, subject: str) -> int:
-        with self._database.write() as connection:
-            return connection.execute(delete(baseline_curves).filter_by(subject=subject)).rowcount
+    def erase(self, connection: Connection, subject: str) -> int:
+        return connection.execute(delete(baseline_curves).filter_by(subject=subject)).rowcount
 
     def measure(
         self, version: Version, series: SeriesSet, baseline_id: str | None = None

@@ -192,15 +192,21 @@ class Catalog:
         """Strike the subject's name from the versions fitted on them, whose numbers stay."""
         table, struck = tables.model_versions, []
         with self._database.write(lock="erasure") as connection:
-            for id in rows.holding(connection, table, subject):
-                row = rows.get(connection, table, "model version", id=id)
-                report = Report.model_validate(row["report"]).without_subject(subject)
-                others = [s for s in rows.subjects_of(connection, table, id) or () if s != subject]
+            for id in connection.scalars(select(table.c.id).order_by(table.c.id)).all():
+                row = rows.find(connection, table, id=id)
+                if row is None:  # deleted just now
+                    continue
+                # A report also names those who were left out of the fit.
+                report = Report.model_validate(row["report"])
+                cleared = report.without_subject(subject)
+                fitted = rows.subjects_of(connection, table, id) or []
                 statement = update(table).filter_by(id=id)
-                connection.execute(
-                    statement.values(report=report.model_dump(mode="json"), subjects=others)
-                )
-                struck.append(VersionHeader.from_row(row))
+                if cleared != report:
+                    connection.execute(statement.values(report=cleared.model_dump(mode="json")))
+                if subject in fitted:
+                    others = [other for other in fitted if other != subject]
+                    connection.execute(statement.values(subjects=others))
+                    struck.append(VersionHeader.from_row(row))
         return struck
 
     def _row(self, id: str) -> Any:

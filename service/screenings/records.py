@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 import orjson
 from pydantic import BaseModel, ConfigDict, Field
-from sqlalchemy import ColumnElement, delete, false
+from sqlalchemy import ColumnElement, Connection, delete, false
 
 from service.datasets.series import Series, from_series_set
 from service.ids import first_id_at, time_of
@@ -131,9 +131,8 @@ class Records:
             ]
         )
 
-    def erase(self, subject: str) -> int:
-        with self._database.write() as connection:
-            return connection.execute(delete(tables.screenings).filter_by(subject=subject)).rowcount
+    def erase(self, connection: Connection, subject: str) -> int:
+        return connection.execute(delete(tables.screenings).filter_by(subject=subject)).rowcount
 
     def _fields(self, row: Any) -> dict[str, Any]:
         version = self._catalog.by_id(row["version_id"])

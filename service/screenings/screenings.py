@@ -20,7 +20,7 @@ from service.models.curves import Curves, curves_for, series_for
 from service.screenings.judging import judge
 from service.series.packing import pack
 from service.series.series_set import SeriesSet
-from service.store import rows, screenings, tables
+from service.store import erasures, rows, screenings, tables
 from service.store.database import Database, insert_rows
 
 MAX_CURVES = 100_000
@@ -51,19 +51,21 @@ class ScreeningRequest(Curves):
 
 
 class Ticket(NamedTuple):
-    """Who asks and, with an `Idempotency-Key`, the digests by which a repeat is known."""
+    """Who asks, when, and, with an `Idempotency-Key`, the digests by which a repeat is known."""
 
     caller: Caller
+    arrived: float
     key_digest: str | None = None
     body_digest: str | None = None
 
     @classmethod
     def of(cls, caller: Caller, key: str | None, model: str, *body: bytes) -> Self:
         if key is None:
-            return cls(caller)
+            return cls(caller, erasures.arrival())
         # The station's name, so that a retry is known after its key has been replaced.
         scope = f"station {caller.station}" if caller.station else f"key {caller.key_id}"
-        return cls(caller, _digest(scope.encode(), key.encode()), _digest(model.encode(), *body))
+        digests = _digest(scope.encode(), key.encode()), _digest(model.encode(), *body)
+        return cls(caller, erasures.arrival(), *digests)
 
 
 class Screenings:
@@ -130,6 +132,10 @@ class Screenings:
                 claims.append((ticket.key_digest, ticket.body_digest, request_id, count))
             answers.append(_envelope(opening, results))
         with self._database.write() as connection:
+            if any(series.subjects):
+                arrived = min(ticket.arrived for ticket in tickets)
+                # The code that tells a station not to send the curves again.
+                erasures.check(connection, arrived, series.subjects, "answer_erased")
             if claims:
                 insert_rows(connection, tables.idempotency_keys, sorted(claims))
             insert_rows(connection, tables.screenings, records)

@@ -1,4 +1,4 @@
-"""Connections to SQLite or PostgreSQL, and all that differs between the two."""
+"""Connections and transactions, alike on SQLite and PostgreSQL."""
 
 import sqlite3
 import threading
@@ -15,9 +15,9 @@ from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc
 
 from service.errors import Refusal, Unavailable
 from service.logs import log
+from service.store import sqlite
+from service.store.sqlite import WAIT_SECONDS
 
-WAIT_SECONDS = 10
-WRITER_POLL_SECONDS = 0.0005
 ROWS_PER_STATEMENT = 500
 CHECKPOINT_SECONDS = 0.1
 
@@ -41,7 +41,9 @@ class Database:
     def __init__(self, url: URL) -> None:
         self.url = url
         self.is_sqlite = url.get_backend_name() == "sqlite"
+        self._rebuilding, self._rebuilt_from = threading.Lock(), 0.0
         if self.is_sqlite and url.database not in (None, "", ":memory:"):
+            sqlite.check_version()
             self.engine = _sqlite_engine(url, WAIT_SECONDS)
             self._writer = _sqlite_engine(url, 0)
         elif url.drivername == "postgresql+psycopg":
@@ -63,35 +65,49 @@ class Database:
         """A transaction, durable when the block ends. Those with the same `lock` take turns."""
         with _named_failures(), self._writer.begin() as connection:
             if self.is_sqlite:
-                _take_sqlite_writer(connection)
+                sqlite.as_writer(connection.connection.driver_connection)
             elif lock:
                 take_turn(connection, lock)
+            yield connection
+
+    @contextmanager
+    def restructure(self) -> Iterator[Connection]:
+        """A transaction for migrations. On SQLite the caller must check the foreign keys."""
+        with _named_failures(), self._writer.begin() as connection:
+            if self.is_sqlite:
+                # A table is changed by copying and dropping it, which enforced keys forbid.
+                driver: Any = connection.connection.driver_connection
+                connection.detach()  # so that no one else gets this connection
+                driver.execute("PRAGMA foreign_keys=OFF")
+                sqlite.as_writer(driver)
+            take_turn(connection, "migration")
             yield connection
 
     def let_others_write(self) -> None:
         """Call between the transactions of a long write: SQLite's one writer has no queue."""
         if self.is_sqlite:
-            time.sleep(2 * WRITER_POLL_SECONDS)
+            time.sleep(2 * sqlite.POLL_SECONDS)
 
     def forget_deleted(self) -> None:
-        """Empty SQLite's write-ahead log, which still holds the pages of deleted rows."""
-        deadline = time.monotonic() + WAIT_SECONDS
-        while self.is_sqlite and time.monotonic() < deadline:
-            # On a connection that never waits, since it would keep the writers out meanwhile.
-            with _named_failures(), self._writer.connect() as connection:
-                if not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                    return
-            time.sleep(10 * WRITER_POLL_SECONDS)
+        """Clear SQLite's files of all that was deleted. Writers wait meanwhile."""
+        asked = time.monotonic()
+        with self._rebuilding, _named_failures():
+            if self.is_sqlite and self._rebuilt_from <= asked:  # one serves all who waited for it
+                began = time.monotonic()
+                sqlite.rebuild(self._writer)
+                self._rebuilt_from = began
 
     @contextmanager
     def checkpointing(self) -> Iterator[None]:
-        """Copy SQLite's log into its file from a thread, so that no commit has to stop for that."""
-        stopping = threading.Event()
+        """Keep SQLite's log short, from a thread. Every lasting process needs this."""
+        stopping, file = threading.Event(), Path(self.url.database or "")
 
         def keep_up() -> None:
             while self.is_sqlite and not stopping.wait(CHECKPOINT_SECONDS):
-                with suppress(exc.OperationalError), self.engine.connect() as connection:
-                    connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)")
+                with suppress(OSError, *_OUTAGES):
+                    # Only checkpoints write the file, so this tells of another process's.
+                    if abs(time.time() - file.stat().st_mtime) >= CHECKPOINT_SECONDS:
+                        sqlite.checkpoint(self._writer)
 
         thread = threading.Thread(target=keep_up, name="checkpoints")
         thread.start()
@@ -186,26 +202,6 @@ def _sqlite_engine(url: URL, busy_seconds: float) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(driver: sqlite3.Connection, _record: object) -> None:
-        driver.executescript(
-            "PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA foreign_keys=ON;"
-            "PRAGMA secure_delete=ON; PRAGMA cache_size=-32000;"
-            "PRAGMA wal_autocheckpoint=16000; PRAGMA journal_size_limit=140000000;"
-            f"PRAGMA busy_timeout={1000 * busy_seconds:.0f};"
-        )
+        driver.execute(f"PRAGMA busy_timeout={1000 * busy_seconds:.0f}")
 
     return engine
-
-
-def _take_sqlite_writer(connection: Connection) -> None:
-    # SQLite's own wait backs off to 100 ms, and would miss the gaps in a long write.
-    driver: Any = connection.connection.driver_connection
-    deadline = time.monotonic() + WAIT_SECONDS
-    while True:
-        try:
-            driver.execute("BEGIN IMMEDIATE")
-            return
-        except sqlite3.OperationalError as error:
-            busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
-            if not busy or time.monotonic() > deadline:
-                raise
-            time.sleep(WRITER_POLL_SECONDS)

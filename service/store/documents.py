@@ -7,7 +7,7 @@ counts only once its owner's transaction calls `keep`; `sweep` clears away the r
 import io
 import json
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -19,6 +19,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from service.errors import NotFound
 from service.ids import first_id_at, new_id
+from service.store import rows
 from service.store.database import Database, insert_rows
 from service.store.tables import chunks, documents
 
@@ -37,8 +38,8 @@ class StoredArray:
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
 
-    def read(self, rows: slice = slice(None)) -> NDArray[Any]:
-        first, last, _ = rows.indices(self.shape[0])
+    def read(self, span: slice = slice(None)) -> NDArray[Any]:
+        first, last, _ = span.indices(self.shape[0])
         array = np.empty((max(last - first, 0), *self.shape[1:]), self.dtype)
         flat, per_chunk = array.reshape(-1), CHUNK_BYTES // self.dtype.itemsize
         start, filled = first * math.prod(self.shape[1:]), 0
@@ -65,7 +66,13 @@ def to_json(tree: object, on_array: Callable[[NDArray[Any]], object]) -> bytes:
     return orjson.dumps(tree, default=convert, option=orjson.OPT_PASSTHROUGH_DATACLASS)
 
 
-def save(database: Database, tree: object) -> str:
+def save(
+    database: Database,
+    tree: object,
+    subjects: Sequence[str] = (),
+    check: Callable[[Connection], None] = lambda _: None,
+) -> str:
+    """`check` opens each transaction, and must refuse once one of `subjects` is being erased."""
     id = new_id()
     arrays: list[NDArray[Any]] = []
 
@@ -74,18 +81,21 @@ def save(database: Database, tree: object) -> str:
         return {"$array": len(arrays), "shape": array.shape, "dtype": array.dtype.str}
 
     text = np.frombuffer(to_json(tree, refer), np.uint8)
-    for turn, rows in enumerate(_transactions(id, [text, *arrays])):
+    for turn, some in enumerate(_transactions(id, [text, *arrays])):
         if turn:
             database.let_others_write()
         with database.write() as connection:
+            check(connection)
             if not turn:
-                connection.execute(insert(documents).values(id=id, ready=False))
-            insert_rows(connection, chunks, rows)
+                connection.execute(insert(documents).values(id=id, ready=False, subjects=subjects))
+            insert_rows(connection, chunks, some)
     return id
 
 
 def keep(connection: Connection, id: str) -> str:
-    connection.execute(update(documents).filter_by(id=id).values(ready=True))
+    unpurged = update(documents).filter_by(id=id).where(documents.c.subjects.is_not(None))
+    if not connection.execute(unpurged.values(ready=True, subjects=None)).rowcount:
+        raise _gone()
     return id
 
 
@@ -114,6 +124,9 @@ def release(connection: Connection, id: str) -> None:
 
 def purge(database: Database, id: str) -> None:
     with database.write() as connection:  # at once, so that no reader finds half a tree
+        unowned = update(documents).filter_by(id=id, ready=False)
+        if not connection.execute(unowned.values(subjects=None)).rowcount:
+            return
         connection.execute(delete(chunks).filter_by(document_id=id, part=_TREE))
         query = select(chunks.c.part, chunks.c.position).filter_by(document_id=id)
         places = connection.execute(query).mappings().all()
@@ -136,21 +149,33 @@ def sweep(database: Database) -> None:
         purge(database, id)
 
 
+def erase(database: Database, subject: str) -> None:
+    """Purge the unfinished documents that hold the subject, and all that were released."""
+    with database.read() as connection:
+        unowned: Sequence[str] = connection.scalars(
+            select(documents.c.id).filter_by(ready=False)
+        ).all()
+        held = ((id, rows.subjects_of(connection, documents, id)) for id in unowned)
+        ids = [id for id, subjects in held if subjects is None or subject in subjects]
+    for id in ids:
+        purge(database, id)
+
+
 def _transactions(id: str, arrays: list[NDArray[Any]]) -> Iterator[list[tuple[object, ...]]]:
-    rows: list[tuple[object, ...]] = []
+    some: list[tuple[object, ...]] = []
     size = 0
     for number, array in enumerate(arrays):
         flat, per_chunk = array.reshape(-1), CHUNK_BYTES // array.itemsize
         for position, start in enumerate(range(0, flat.size, per_chunk)):
             npy = io.BytesIO()
             np.save(npy, flat[start : start + per_chunk], allow_pickle=False)
-            rows.append((id, number, position, npy.getvalue()))
+            some.append((id, number, position, npy.getvalue()))
             size += npy.tell()
             if size >= CHUNK_BYTES:
-                yield rows
-                rows, size = [], 0
-    if rows:
-        yield rows
+                yield some
+                some, size = [], 0
+    if some:
+        yield some
 
 
 def _read_chunk(connection: Connection, id: str, number: int, position: int) -> NDArray[Any]:

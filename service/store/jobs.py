@@ -1,5 +1,7 @@
 """Queries on jobs and workers. Each change of state is conditional, so a job ends only once."""
 
+import re
+from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection, RowMapping, delete, func, insert, select, update
@@ -71,6 +73,26 @@ def unfinished(connection: Connection) -> dict[str, str]:
     """The status of each unfinished job, by id."""
     query = select(jobs.c.id, jobs.c.status).where(jobs.c.status.in_(UNFINISHED))
     return {row.id: row.status for row in connection.execute(query)}
+
+
+def fail_dependents(connection: Connection, dataset_id: str, error: dict[str, str]) -> None:
+    """End the jobs that may have read a dataset as it was, or that name some of its series."""
+    query = select(jobs).where(jobs.c.status.in_(UNFINISHED)).order_by(jobs.c.id)
+    for job in connection.execute(query.with_for_update()).all():
+        bound = job.status == "running" or job.options.get("series")
+        if bound and job.options.get("dataset_id") == dataset_id:
+            end(connection, job.id, "failed", error=error)
+
+
+def strike_names(connection: Connection, names: Collection[str]) -> None:
+    """Remove the detail of each error that quotes one of `names`, or an id made from one."""
+    spellings = {re.escape(text) for name in names for text in (name, repr(name)[1:-1])}
+    quoted = re.compile(rf"""(?<!\w)['"](.*[\W_])?({"|".join(spellings)})([\W_].*)?['"](?!\w)""")
+    query = select(jobs.c.id, jobs.c.error).filter_by(status="failed").order_by(jobs.c.id)
+    for job in connection.execute(query).all():
+        if quoted.search(job.error["detail"]):
+            error = job.error | {"detail": "The detail named a person who has been erased."}
+            connection.execute(update(jobs).filter_by(id=job.id).values(error=error))
 
 
 def beat(connection: Connection, worker: str) -> None:

@@ -1,4 +1,4 @@
-"""Bring a database up to date. Processes that start together take turns."""
+"""Bring a database up to date, wholly or not at all. Processes that start together take turns."""
 
 import fcntl
 import sqlite3
@@ -29,7 +29,7 @@ def alembic_config(connection: Connection) -> Config:
 def migrate(database: Database) -> None:
     try:
         with _alone(database):
-            with database.write(lock="migration") as connection:
+            with database.restructure() as connection:
                 _upgrade(connection)
             DBOS.migrate(database.url.render_as_string(hide_password=False))
     except CommandError as error:
@@ -52,7 +52,19 @@ def _upgrade(connection: Connection) -> None:
     before = revision()
     command.upgrade(alembic_config(connection), "head")
     if revision() != before:
+        _check_foreign_keys(connection)
         log("migrated", before=before, after=revision())
+
+
+def _check_foreign_keys(connection: Connection) -> None:
+    if connection.dialect.name != "sqlite":
+        return
+    if orphan := connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+        raise Refusal(
+            "migration_failed",
+            f"The upgrade was undone: a row of {orphan.table} would refer to a missing row of "
+            f"{orphan.parent}. The earlier version still opens the database. Report this.",
+        )
 
 
 @contextmanager

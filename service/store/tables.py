@@ -25,6 +25,9 @@ from sqlalchemy import (
 
 metadata = MetaData()
 
+# Sorted by its bytes, as on SQLite. A locale may put "aa" after "z", or "10" after "9".
+TEXT = Text().with_variant(Text(collation="C"), "postgresql")
+
 # Most records are members, so leaving them out of an index saves a page in most commits.
 NOT_A_MEMBER = text("decision <> 'member'")
 
@@ -40,11 +43,11 @@ class Moment(TypeDecorator[datetime]):
 
 
 def _id() -> Column[str]:
-    return Column("id", Text, primary_key=True)
+    return Column("id", TEXT, primary_key=True)
 
 
 def _document() -> Column[str]:
-    return Column("document_id", Text, ForeignKey("documents.id"), nullable=False)
+    return Column("document_id", TEXT, ForeignKey("documents.id"), nullable=False)
 
 
 def _subjects() -> Column[object]:
@@ -59,11 +62,11 @@ def _only(rows: TextClause) -> dict[str, Any]:
 def _recording() -> list[Column[Any]]:
     """One series as it was sent (see `service.series.packing`)."""
     return [
-        Column("series_id", Text),
-        Column("subject", Text),
-        Column("label", Text),
-        Column("eye", Text),
-        Column("recorded_at", Text),
+        Column("series_id", TEXT),
+        Column("subject", TEXT),
+        Column("label", TEXT),
+        Column("eye", TEXT),
+        Column("recorded_at", TEXT),
         Column("onset", Double, nullable=False),
         Column("samples", LargeBinary, nullable=False),
         Column("times", LargeBinary),
@@ -75,19 +78,22 @@ keys = Table(
     "keys",
     metadata,
     _id(),
-    Column("name", Text, nullable=False),
-    Column("role", Text, nullable=False),
-    Column("station", Text),
-    Column("digest", Text, nullable=False, unique=True),
+    Column("name", TEXT, nullable=False),
+    Column("role", TEXT, nullable=False),
+    Column("station", TEXT),
+    Column("digest", TEXT, nullable=False, unique=True),
     Column("revoked_at", Moment),
 )
 
-documents = Table("documents", metadata, _id(), Column("ready", Boolean, nullable=False))
+# `subjects` is set only while a document is being written.
+documents = Table(
+    "documents", metadata, _id(), Column("ready", Boolean, nullable=False), _subjects()
+)
 
 chunks = Table(
     "chunks",
     metadata,
-    Column("document_id", Text, ForeignKey("documents.id"), primary_key=True),
+    Column("document_id", TEXT, ForeignKey("documents.id"), primary_key=True),
     Column("part", Integer, primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("npy", LargeBinary, nullable=False),
@@ -102,8 +108,8 @@ results = Table(
     metadata,
     _id(),
     _document(),
-    Column("kind", Text, nullable=False),
-    Column("dataset_id", Text),
+    Column("kind", TEXT, nullable=False),
+    Column("dataset_id", TEXT),
     Column("options", JSON, nullable=False),
     _subjects(),
 )
@@ -112,7 +118,7 @@ models = Table(
     "models",
     metadata,
     _id(),
-    Column("name", Text, nullable=False, unique=True),
+    Column("name", TEXT, nullable=False, unique=True),
     Column("active_version", Integer, nullable=False),
     Column("latest_version", Integer, nullable=False),
 )
@@ -122,7 +128,7 @@ model_versions = Table(
     metadata,
     _id(),
     _document(),
-    Column("name", Text, ForeignKey("models.name"), nullable=False),
+    Column("name", TEXT, ForeignKey("models.name"), nullable=False),
     Column("version", Integer, nullable=False),
     Column("options", JSON, nullable=False),
     Column("report", JSON, nullable=False),
@@ -133,10 +139,10 @@ model_versions = Table(
 baseline_curves = Table(
     "baseline_curves",
     metadata,
-    Column("baseline_id", Text, primary_key=True),
+    Column("baseline_id", TEXT, primary_key=True),
     Column("position", Integer, primary_key=True),
-    Column("model", Text, ForeignKey("models.name"), nullable=False),
-    Column("setup", Text, nullable=False),
+    Column("model", TEXT, ForeignKey("models.name"), nullable=False),
+    Column("setup", TEXT, nullable=False),
     Column("in_use", Boolean, nullable=False),
     *_recording(),
     Index("baseline_curves_by_subject", "subject", "model"),
@@ -146,11 +152,11 @@ screenings = Table(
     "screenings",
     metadata,
     _id(),
-    Column("model", Text, nullable=False),
-    Column("version_id", Text, ForeignKey("model_versions.id"), nullable=False),
-    Column("key_id", Text, nullable=False),
-    Column("station", Text),
-    Column("decision", Text, nullable=False),
+    Column("model", TEXT, nullable=False),
+    Column("version_id", TEXT, ForeignKey("model_versions.id"), nullable=False),
+    Column("key_id", TEXT, nullable=False),
+    Column("station", TEXT),
+    Column("decision", TEXT, nullable=False),
     Column("answer", LargeBinary, nullable=False),
     *_recording(),
     Index("screenings_by_model", "model", "id"),
@@ -162,9 +168,9 @@ screenings = Table(
 idempotency_keys = Table(
     "idempotency_keys",
     metadata,
-    Column("key_digest", Text, primary_key=True),
-    Column("body_digest", Text, nullable=False),
-    Column("request_id", Text, nullable=False),
+    Column("key_digest", TEXT, primary_key=True),
+    Column("body_digest", TEXT, nullable=False),
+    Column("request_id", TEXT, nullable=False),
     Column("count", Integer, nullable=False),
     sqlite_with_rowid=False,
 )
@@ -173,15 +179,23 @@ jobs = Table(
     "jobs",
     metadata,
     _id(),
-    Column("kind", Text, nullable=False),
-    Column("status", Text, nullable=False, index=True),
+    Column("kind", TEXT, nullable=False),
+    Column("status", TEXT, nullable=False, index=True),
     Column("progress", Double, nullable=False),
     Column("attempts", Integer, nullable=False),
-    Column("attempt_id", Text),
-    Column("result_url", Text),
+    Column("attempt_id", TEXT),
+    Column("result_url", TEXT),
     Column("error", JSON(none_as_null=True)),
     Column("finished_at", Moment),
     Column("options", JSON(none_as_null=True)),
+)
+
+erasures = Table(
+    "erasures",
+    metadata,
+    _id(),
+    Column("digest", TEXT),
+    Column("ended", Double, nullable=False, index=True),  # in Unix time
 )
 
 workers = Table("workers", metadata, _id(), Column("seen_at", Moment, nullable=False))
