@@ -17,6 +17,7 @@ from service.errors import Refusal, TooLarge, Unauthenticated
 from service.ids import new_id
 from service.logs import log, log_error
 from service.service import Service
+from service.store.erasures import note_arrival
 
 SECONDS = prometheus_client.Histogram(
     "factorscreen_request_seconds",
@@ -40,6 +41,7 @@ class Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
+        note_arrival()
         start, headers, status = time.perf_counter(), dict(scope["headers"]), 0
         given_id = headers.get(b"x-request-id", b"")
         request_id = given_id.decode() if _PLAIN_ID.fullmatch(given_id) else new_id()
