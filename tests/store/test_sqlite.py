@@ -104,15 +104,16 @@ def test_a_worker_alone_keeps_the_log_short(database, tmp_path):
 
 def test_rows_that_moved_between_pages_leave_no_copy(database):
     chance = random.Random(0)
-    names = [f"{chance.choice(['kept', 'gone'])}-{chance.getrandbits(48):x}" for _ in range(5000)]
+    notes = [
+        (f"{chance.getrandbits(48):x}-{fate}", "x" * chance.randrange(2000))
+        for fate in ("gone", "kept") * 2500
+    ]
     with database.write() as connection:
-        notes = [(name, "x" * chance.randrange(2000)) for name in names]
         connection.exec_driver_sql("INSERT INTO notes VALUES (?, ?)", notes)
-        gone = [(name,) for name in names if name.startswith("gone")]
-        connection.exec_driver_sql("DELETE FROM notes WHERE name = ?", gone)
+        connection.exec_driver_sql("DELETE FROM notes WHERE name LIKE '%-gone'")
     database.forget_deleted()
     stored = file_of(database).read_bytes() + file_of(database, "-wal").read_bytes()
-    assert (stored.count(b"gone-"), b"kept-" in stored) == (0, True)
+    assert (stored.count(b"-gone"), b"-kept" in stored) == (0, True)
 
 
 def test_a_sqlite_too_old_for_our_sql_is_refused(tmp_path, monkeypatch):
