@@ -15,6 +15,7 @@ from pathlib import Path
 
 import uvicorn
 
+from api.http11 import Http11
 from service import demo
 from service.errors import Refusal
 from service.jobs.worker import work
@@ -66,6 +67,7 @@ def serve(host: str, port: int, api_processes: int, with_demo: bool, with_worker
             access_log=False,
             proxy_headers=False,
             server_header=False,
+            http=Http11,
             ws="none",
             timeout_graceful_shutdown=GRACE_SECONDS,
             timeout_worker_healthcheck=60,  # parsing a huge body holds the interpreter for long
