@@ -1,7 +1,8 @@
-"""The finishing of the OpenAPI document: keys, typed errors, and names that suit an SDK."""
+"""The finishing of the OpenAPI document: keys, errors, and names and types that suit an SDK."""
 
 import re
 from collections.abc import Iterator
+from math import inf
 from typing import Any, get_args
 
 import orjson
@@ -11,6 +12,8 @@ from service.jobs.queue import JobStatus
 from service.keys import Role
 from service.methods.extraction import Extraction
 from service.methods.screening import Promise, Rule
+from service.methods.screening.profile import DISTANCES
+from service.models.measuring import RETAKE_ADVICE
 from service.screenings.answers import Decision
 from service.series.readers.layout import Shape
 from service.series.series_set import Signal
@@ -45,6 +48,7 @@ _ERRORS = {
     "404": "Something named does not exist.",
     "409": "It conflicts with what is stored.",
     "413": "The body is too large.",
+    "415": "The body is compressed, or is JSON that is not in UTF-8.",
     "422": "The input cannot be used.",
     "429": "The job queue is full. See `Retry-After`.",
     "500": "A fault of the service. Its log has the answer's `X-Request-Id`.",
@@ -68,7 +72,9 @@ def finish(document: Node) -> Node:
         for method, operation in operations.items():
             _add_errors(path, method, operation)
             _tidy(operation, schemas)
+    _type_reasons(schemas)
     _name_enums(document)
+    _size_numbers(document)
     return document
 
 
@@ -110,6 +116,34 @@ def _tidy(operation: Node, schemas: Node) -> None:
         field.pop("title", None)
         if field.get("anyOf", [])[1:] == [{"type": "null"}]:
             field |= field.pop("anyOf")[0]
+
+
+def _type_reasons(schemas: Node) -> None:
+    """An open enum: a closed one would make a generated client fail on a reason added later."""
+    for schema in schemas.values():
+        if "items" in (reasons := schema.get("properties", {}).get("reasons", {})):
+            reasons["items"] = {"$ref": f"{_SCHEMAS}Reason"}
+    schemas["KnownReason"] = {
+        "title": "KnownReason",
+        "description": "The limits that a `non_member` can pass, and the faults of a `retake`.",
+        "type": "string",
+        "enum": [*DISTANCES, *RETAKE_ADVICE],
+    }
+    schemas["Reason"] = {
+        "title": "Reason",
+        "description": "A known reason, `ratio:LABEL` for likeness to the class LABEL, or a reason "
+        "that a later release adds.",
+        "anyOf": [{"$ref": f"{_SCHEMAS}KnownReason"}, {"type": "string"}],
+    }
+
+
+def _size_numbers(document: Node) -> None:
+    """Without a format, generators take 32 bits, which round a Unix time to two minutes."""
+    for node in _nodes(document):
+        if node.get("type") == "number":
+            node["format"] = "double"
+        elif node.get("type") == "integer":
+            node["format"] = "int32" if node.get("maximum", inf) < 2**31 else "int64"
 
 
 def _name_enums(document: Node) -> None:

@@ -18,6 +18,8 @@ EXPECTED = {
     "series": 100,
     "subjects": 100,
     "decisions": ["member", "non_member", "retake"],
+    "known_reason": True,
+    "later_reason": True,
     "recorded": "non_member",
     "from_file": ["non_member", "non_member"],
     "problem": [404, "model_not_found"],
@@ -27,7 +29,10 @@ EXPECTED = {
 @pytest.fixture
 def arguments(server, tmp_path):
     """Those of a scenario, which runs in `tmp_path` beside the server's document."""
-    (tmp_path / "openapi.json").write_bytes(server.admin.get("/openapi.json").content)
+    document = server.admin.get("/openapi.json").json()
+    # As if the client had been generated before the scenario's retake had this reason.
+    document["components"]["schemas"]["KnownReason"]["enum"].remove("too_much_lost")
+    (tmp_path / "openapi.json").write_text(json.dumps(document))
     for name, people in {"cohort.csv": "--healthy=100", "shift.csv": "--pinpoint=2"}.items():
         CliRunner().invoke(app, ["simulate", str(tmp_path / name), people, "--seed=1"])
     return server.url, ADMIN_KEY, "cohort.csv", "shift.csv"

@@ -7,6 +7,7 @@ import pytest
 from jsonschema_rs import Draft202012Validator
 
 from api.app import create_routes
+from service.series.faults import Fault
 from tests.installing import ROOT
 
 TAKEN = {"Error", "File", "Key", "Model", "Object", "Record", "Report", "Request", "Response"}
@@ -73,3 +74,29 @@ def test_every_request_has_an_example_that_fits_it(document, operations):
     for schema in schemas.values():
         validator = Draft202012Validator(schema | {"components": document["components"]})
         validator.validate(schema["examples"][0])
+
+
+def nodes_of_type(tree, type):
+    if isinstance(tree, dict):
+        yield from [tree] * (tree.get("type") == type)
+        tree = list(tree.values())
+    for branch in tree if isinstance(tree, list) else ():
+        yield from nodes_of_type(branch, type)
+
+
+def test_no_number_is_left_to_a_generators_32_bits(document):
+    assert {node.get("format") for node in nodes_of_type(document, "number")} == {"double"}
+    for node in nodes_of_type(document, "integer"):
+        assert node["format"] == "int64" or node["maximum"] < 2**31
+
+
+def test_reasons_are_named_and_may_be_added_to(document):
+    schemas = document["components"]["schemas"]
+    known = {fault.name.lower() for fault in Fault}
+    known |= {"no_baseline", "chi2_u", "chi2_f", "chi2_pattern"}
+    assert known <= set(schemas["KnownReason"]["enum"])
+    for name in ("ScreeningResult", "ScreeningRecord", "ExcludedCurve"):
+        reasons = schemas[name]["properties"]["reasons"]
+        assert reasons["items"] == {"$ref": "#/components/schemas/Reason"}
+        validator = Draft202012Validator(reasons | {"components": document["components"]})
+        validator.validate([*known, "ratio:weak", "not_yet_thought_of"])

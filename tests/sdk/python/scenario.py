@@ -58,6 +58,8 @@ seen = {
     "series": dataset.series_count,
     "subjects": version.report.subjects,
     "decisions": [result.decision for result in answer.results],
+    "known_reason": any(reason is models.KnownReason.CHI2_F for reason in record.reasons),
+    "later_reason": "too_much_lost" in answer.results[2].reasons,
     "recorded": record.decision,
     "from_file": [result.decision for result in from_file.results],
     "problem": [problem.status, problem.code],

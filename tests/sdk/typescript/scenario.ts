@@ -39,11 +39,15 @@ const { error } = await api.screen({ path: { name: "no such model" }, body });
 const noDecision: "pass" = record.decision;
 // @ts-expect-error
 const noCode: number | undefined = error?.code;
+// @ts-expect-error
+const noReason: api.KnownReason = "no_such_reason";
 
 const seen = {
   series: dataset.series_count,
   subjects: version.report.subjects,
   decisions: answer.results.map((result): api.Decision => result.decision),
+  known_reason: record.reasons.includes("chi2_f" satisfies api.KnownReason),
+  later_reason: answer.results[2].reasons.includes("too_much_lost"),
   recorded: record.decision,
   from_file: fromFile.results.map((result) => result.decision),
   problem: [error?.status, error?.code],
