@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from api.cli.command import Client, DatasetName, InputFile, Limit, Yes, command, confirm
+from api.cli.json_files import read_json, request_in
 from api.cli.options import Settings, as_form
 from api.cli.output import Failure, Fields, facts, say
 from api.cli.remote import Refused, route
@@ -34,7 +35,10 @@ def upload(
 ) -> None:
     """Store FILE as a dataset, and say what was read."""
     flags = {"signal": signal, "name": name, "protocol": protocol, "subject": subject}
-    client.show(post_file(client, route("datasets"), file, as_form(flags, settings)), _view)
+    fields = as_form(flags, settings)
+    if _is_json(file) and "name" not in fields:
+        fields["name"] = read_json(file).get("name") or file.name
+    client.show(post_file(client, route("datasets"), file, fields), _view)
 
 
 @command(group, "list")
@@ -77,20 +81,14 @@ def find_dataset(client: Client, id_or_name: str) -> Fields:
 
 def post_file(client: Client, path: str, file: Path, fields: Fields, **request: Any) -> Any:
     """A `.json` file is the body of a request to `path`; any other goes to its upload route."""
-    if file.suffix.lower() == ".json":
-        return client.call("POST", path, content=json.dumps(read_json(file) | fields), **request)
+    if _is_json(file):
+        return client.call("POST", path, content=json.dumps(request_in(file, fields)), **request)
     files = {"file": (file.name, file.read_bytes())}
     return client.call("POST", f"{path}/upload", files=files, data=fields, **request)
 
 
-def read_json(file: Path) -> Any:
-    try:
-        content = json.loads(file.read_bytes())
-    except ValueError as error:
-        raise Failure(f"{file} is not JSON: {error}.") from None
-    if not isinstance(content, dict):
-        raise Failure(f"{file} must hold one JSON object.")
-    return content
+def _is_json(file: Path) -> bool:
+    return file.suffix.lower() == ".json"
 
 
 def view_source(source: Fields | None) -> None:

@@ -1,5 +1,6 @@
 """Fit class models, and look after their versions."""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
@@ -17,8 +18,9 @@ from api.cli.command import (
     command,
     confirm,
 )
-from api.cli.datasets import find_dataset, read_json
+from api.cli.datasets import find_dataset
 from api.cli.jobs import Wait, run_job
+from api.cli.json_files import read_json
 from api.cli.options import Settings, as_body
 from api.cli.output import Failure, Fields, facts, new_file, percent, say, table, warnings
 from api.cli.remote import route
@@ -86,10 +88,10 @@ def export(
 @command(commands, "import", PANEL)
 def import_version(client: Client, model: ModelName, file: InputFile) -> None:
     """Add an exported FILE as the next version of a model."""
-    if read_json(file).get("format") != "factorscreen-model":
+    if (exported := read_json(file)).get("format") != "factorscreen-model":
         raise Failure(f"{file} was not written by `factorscreen export`.")
     path = route("models", model, "versions")
-    _show_version(client, client.call("POST", path, content=file.read_bytes()))
+    _show_version(client, client.call("POST", path, content=json.dumps(exported)))
 
 
 @command(group, "list")

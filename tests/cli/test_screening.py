@@ -131,3 +131,40 @@ def test_this_machine_is_not_reached_through_a_proxy(cli):
 )
 def test_a_wrong_url_is_named(cli, url):
     assert "http://HOST:PORT" in cli.error("jobs", "list", "--url", url)
+
+
+def test_flags_fill_in_a_json_file_and_never_contradict_it(cli, depot, tmp_path):
+    file, subject = tmp_path / "request.json", unique("2024")
+    late = {"values": depot["means"], "times": [time + 10 for time in depot["times"]]}
+    file.write_text(json.dumps({"series": [late, late | {"subject": subject}]}))
+    flags = ("--subject", subject, "--signal=pupil_mm", "-sonset=10")
+    results = cli.json("screen", "depot", file, *flags)["results"]
+    assert [(r["subject"], r["decision"]) for r in results] == [(subject, "member")] * 2
+
+    assert f"gives subject as '{subject}'" in cli.error("screen", "depot", file, "--subject=bo")
+    assert "does not apply to a JSON file" in cli.error("screen", "depot", file, "-sdecimal=comma")
+    file.write_text(json.dumps({"series": [late], "protocol": "dim"}))
+    assert "gives protocol as 'dim'" in cli.error("screen", "depot", file, "--protocol=bright")
+    file.write_text(json.dumps({"series": [None]}))
+    assert "series[0]" in cli.error("screen", "depot", file, "--subject=bo")
+
+
+def test_a_json_file_is_uploaded_with_flags_under_its_own_name(cli, tmp_path):
+    file = tmp_path / "probes.json"
+    file.write_text(json.dumps({"series": [{"values": [1, 2, 4]}]}))
+    flags = ("--signal=generic", "--subject=7", "-slabel=1", "-stimes=0,0.5,1")
+    dataset = cli.json("upload", file, *flags)
+    assert (dataset["name"], dataset["labels"]) == ("probes.json", {"1": 1})
+    file.write_text(json.dumps({"name": "own", "series": [{"values": [1, 2, 4]}]}))
+    assert cli.json("upload", file, *flags)["name"] == "own"
+    assert cli.json("upload", file, *flags, "--name=other")["name"] == "other"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_json_files_are_read_as_windows_saves_them(cli, depot, tmp_path, encoding):
+    file, name = tmp_path / "saved.json", unique("copy")
+    cli("export", "depot", file, "--version=1")
+    file.write_text(file.read_text(), encoding)
+    cli("import", name, file)
+    file.write_text(json.dumps({"series": [{"values": depot["means"]}]}), encoding)
+    assert "1 member" in cli("screen", name, file).stdout
