@@ -11,6 +11,7 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
@@ -43,6 +44,7 @@ pupillogram belongs to the class. It is a screening aid, not a diagnosis or a ce
 
 _RESOURCES = (screenings, datasets, models, jobs, evaluations, analyses, subjects, keys, operations)
 _HANDLED = (Refusal, RequestValidationError, HTTPException, Exception)
+_SWAGGER_FILES = "static-offline-docs"
 
 
 def create_routes() -> FastAPI:
@@ -51,7 +53,10 @@ def create_routes() -> FastAPI:
         title="factorscreen",
         version=version("factorscreen"),
         description=DESCRIPTION,
+        servers=[{"url": "."}],  # beside the document, wherever a proxy puts that
+        docs_url=None,
         redoc_url=None,
+        static_url=f"/{_SWAGGER_FILES}",
         generate_unique_id_function=lambda route: route.name,
         separate_input_output_schemas=False,
         redirect_slashes=False,
@@ -62,6 +67,7 @@ def create_routes() -> FastAPI:
         app.include_router(resource.router)
     app.include_router(operations.open_router)
     app.include_router(keys.own_router)
+    app.add_route("/docs", _reference, include_in_schema=False)
     mount_console(app)
     draft = app.openapi
     app.openapi = cache(lambda: openapi.finish(draft()))  # type: ignore[method-assign]
@@ -73,6 +79,17 @@ def create_app() -> ASGIApp:
     settings, app = Settings(), create_routes()
     app.state.service = Service(settings, Database(settings.url))
     return Gate(app, app.state.service, settings.max_body_mb)
+
+
+async def _reference(_request: Request) -> Response:
+    """Swagger UI. Its links are relative, so that they hold behind a proxy's prefix."""
+    return get_swagger_ui_html(
+        title="factorscreen API",
+        openapi_url="openapi.json",
+        swagger_js_url=f"{_SWAGGER_FILES}/swagger-ui-bundle.js",
+        swagger_css_url=f"{_SWAGGER_FILES}/swagger-ui.css",
+        swagger_favicon_url="console/icon.svg",
+    )
 
 
 async def _answer_error(_request: Request, error: Exception) -> Response:

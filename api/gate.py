@@ -12,6 +12,8 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api import problems
+from api.encodings import check_uncompressed
+from api.prefix import take_prefix
 from api.routes import screenings
 from service.errors import Refusal, TooLarge, Unauthenticated
 from service.ids import new_id
@@ -43,7 +45,9 @@ class Gate:
         start, headers, status = time.perf_counter(), dict(scope["headers"]), 0
         given_id = headers.get(b"x-request-id", b"")
         request_id = given_id.decode() if _PLAIN_ID.fullmatch(given_id) else new_id()
-        guarded = scope["path"].startswith(("/v1", "/metrics"))
+        prefix = headers.get(b"x-forwarded-prefix")
+        path = take_prefix(scope, prefix) if prefix else scope["path"]
+        guarded = path.startswith(("/v1", "/metrics"))
 
         async def answer(message: Message) -> None:
             nonlocal status
@@ -57,9 +61,11 @@ class Gate:
             if guarded:
                 scope["caller"] = await self._service.keys.authenticate(_key(headers))
             self._check_size(int(headers.get(b"content-length", 0)))
+            if coding := headers.get(b"content-encoding"):
+                check_uncompressed(coding)
             if b"transfer-encoding" in headers:
                 receive = self._counting(receive)
-            if model := screenings.model_addressed(scope):
+            if model := screenings.model_addressed(scope["method"], path):
                 await screenings.serve(self._service, model, scope, headers, receive, answer)
             else:
                 await self._app(scope, receive, answer)

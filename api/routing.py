@@ -1,6 +1,8 @@
 """What every route shares: who may call it, how its body is read, and its published errors."""
 
-from collections.abc import Callable, Coroutine
+import codecs
+from collections import Counter
+from collections.abc import Callable, Collection, Coroutine, Mapping
 from typing import Annotated, Any, ClassVar, TypeVar
 
 import numpy as np
@@ -9,10 +11,11 @@ from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ValidationError
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, QueryParams
 
+from api.encodings import check_utf8
 from api.problems import invalid
-from service.errors import Forbidden, TooLarge
+from service.errors import Forbidden, Refusal, TooLarge
 from service.keys import Caller, Role
 from service.schema import Paging, Text
 from service.series.limits import MAX_SERIES
@@ -55,9 +58,24 @@ def parse(model: type[Body], body: bytes) -> Body:
             f"{MAX_JSON_NUMBERS:,} numbers. Send it in parts, or upload a file.",
         )
     try:
-        return model.model_validate_json(body)
+        return model.model_validate_json(body.removeprefix(codecs.BOM_UTF8))
     except ValidationError as error:
-        raise invalid(error.errors(include_input=False, include_url=False)) from None
+        errors = error.errors(include_input=False, include_url=False)
+    if errors[0]["type"] == "json_invalid":
+        check_utf8(body)
+    raise invalid(errors)
+
+
+def check_query(query: bytes, known: Collection[str], remedies: Mapping[str, str]) -> None:
+    """A parameter that was ignored would give the answer to another question."""
+    names = Counter(name for name, _ in QueryParams(query).multi_items())
+    for name, count in names.items():
+        if name not in known:
+            usual = f"It takes {', '.join(known)}." if known else "It takes none."
+            detail = f"This route has no query parameter {name[:60]!r}. {remedies.get(name, usual)}"
+            raise Refusal("invalid_request", detail)
+        if count > 1:
+            raise Refusal("invalid_request", f"The query gives {name!r} {count} times. Give one.")
 
 
 def json_with_arrays(content: object) -> Response:
@@ -66,16 +84,28 @@ def json_with_arrays(content: object) -> Response:
     return Response(body, media_type="application/json")
 
 
-def router_for(tag: str, roles: tuple[Role, ...], prefix: str = "/v1") -> APIRouter:
-    return APIRouter(
-        prefix=prefix, tags=[tag], route_class=type("Route", (_Route,), {"roles": roles})
-    )
+def router_for(
+    tag: str, roles: tuple[Role, ...], prefix: str = "/v1", remedies: Mapping[str, str] = {}
+) -> APIRouter:
+    """`remedies` say what to do in place of query parameters that people try."""
+    route = type("Route", (_Route,), {"roles": roles, "remedies": remedies})
+    return APIRouter(prefix=prefix, tags=[tag], route_class=route)
+
+
+def _query_names(route: APIRoute) -> list[str]:
+    """A parameter is declared alone, or as a field of a model such as `Paging`."""
+    return [
+        name
+        for field in route.dependant.query_params
+        for name in getattr(field.field_info.annotation, "model_fields", [field.alias])
+    ]
 
 
 class _Route(APIRoute):
-    """Checks the role before reading the body, and parses JSON off the event loop."""
+    """Checks the role and query before reading the body, and parses JSON off the event loop."""
 
     roles: ClassVar[tuple[Role, ...]]
+    remedies: ClassVar[Mapping[str, str]]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         extra = {"x-roles": list(self.roles), **(kwargs.pop("openapi_extra", None) or {})}
@@ -85,6 +115,7 @@ class _Route(APIRoute):
         handle = super().get_route_handler()
         body: Any = self.body_field and self.body_field.field_info
         model = body.annotation if body and body.media_type == "application/json" else None
+        known = _query_names(self)
 
         async def guarded(request: Request) -> Response:
             role = request.scope["caller"].role
@@ -93,6 +124,8 @@ class _Route(APIRoute):
                     "role_not_allowed",
                     f"This needs a key of role {' or '.join(self.roles)}, not {role}.",
                 )
+            if self.path.startswith("/v1"):  # a scraper may add parameters to /metrics
+                check_query(request.scope["query_string"], known, self.remedies)
             if model:
                 request = _Parsed(
                     request, await run_in_threadpool(parse, model, await request.body())

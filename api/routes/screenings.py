@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
 from api.forms import ONE_FILE, FileForm
-from api.routing import EVERYONE, CalledBy, Id, Uses, parse, router_for
+from api.routing import EVERYONE, CalledBy, Id, Uses, check_query, parse, router_for
 from service.datasets.summary import Contents
 from service.errors import Refusal
 from service.schema import Page
@@ -28,8 +28,12 @@ SMALL_BODY_BYTES = 65_536
 MAX_KEY_LENGTH = 255
 
 _PATH = re.compile(r"/v1/models/([^/\x00]+)/screenings")
+_REMEDIES = {
+    "version": "A screening is judged by the model's active version. Choose that with "
+    "PUT /v1/models/NAME/active, or try another version with POST /v1/evaluations."
+}
 
-router = router_for("screenings", EVERYONE)
+router = router_for("screenings", EVERYONE, remedies=_REMEDIES)
 
 IdempotencyKey = Annotated[
     str | None,
@@ -57,9 +61,9 @@ def screen(name: Id, request: ScreeningRequest, idempotency_key: IdempotencyKey 
 _ROUTE = router.routes[-1]
 
 
-def model_addressed(scope: Scope) -> str | None:
+def model_addressed(method: str, path: str) -> str | None:
     """The model's name, if this request is for `screen`."""
-    match = scope["method"] == "POST" and _PATH.fullmatch(scope["path"])
+    match = method == "POST" and _PATH.fullmatch(path)
     return match[1] if match else None
 
 
@@ -72,6 +76,8 @@ async def serve(
     send: Send,
 ) -> None:
     scope["route"] = _ROUTE
+    if query := scope["query_string"]:
+        check_query(query, (), _REMEDIES)
     key = headers.get(b"idempotency-key")
     if key is not None and not 0 < len(key) <= MAX_KEY_LENGTH:
         raise Refusal("invalid_request", f"Give Idempotency-Key 1 to {MAX_KEY_LENGTH} characters.")

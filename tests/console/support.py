@@ -25,7 +25,7 @@ class Console:
             self.faults.append(f"outside request to {request.url}")
 
     def sign_in(self, key=ADMIN_KEY):
-        self.page.goto(self.url)
+        self.page.goto(f"{self.url}/")
         self.field("API key").fill(key)
         self.page.keyboard.press("Enter")
         expect(self.page.get_by_role("button", name="Sign out")).to_be_visible()

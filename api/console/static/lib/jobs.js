@@ -3,7 +3,9 @@ import { button, fill, go, h, row } from "./dom.js";
 import { words } from "./format.js";
 
 export const isUnfinished = (job) => job.status === "queued" || job.status === "running";
-export const addressOf = (job) => job.result_url.replace(/^\/v1/, "");
+/** The result's path below /v1, which may itself stand below a proxy's prefix. */
+export const addressOf = (job) =>
+  job.result_url.match(/.*\/v1(\/(?:models|evaluations|analyses)\/.*)/)[1];
 export const cancel = (job) => post(path`/v1/jobs/${job.id}/cancel`);
 
 /** Shows a job's progress in `place` until it succeeds. Any other end is an error. */
