@@ -3,11 +3,13 @@
 import csv
 import io
 import json
+from itertools import groupby
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from benchmarks.studies.lagged_clustering import adjusted_rand
 from tests.acceptance.support import analyse, create_dataset, refused, upload
 
 AGGREGATES = [
@@ -56,11 +58,11 @@ def test_the_auslan_tables(client, shared, auslan, variation, side, eigenvalues,
     tables = reference(shared, "auslan_published_tables")
     options = {"variation": variation, "eigenvectors": side, "scores": "raw"}
     found = analyse(client, "lagged-pca", dataset_id=auslan, lag=1, **options)
-    assert_allclose(found["eigenvalues"], tables[eigenvalues], rtol=0, atol=1e-5)
+    assert_allclose(found["eigenvalues"], tables[eigenvalues], rtol=0, atol=5e-6)
     for part, circle in zip("abc", ("pearson", "moran", "loadings"), strict=True):
-        assert_columns(found["correlations"][circle], tables[f"{table}{part}_{circle}"], atol=6e-4)
+        assert_columns(found["correlations"][circle], tables[f"{table}{part}_{circle}"], atol=5e-4)
     if variation == "total":
-        assert_allclose(found["matrix"], tables["table2"], rtol=0, atol=6e-4)
+        assert_allclose(found["matrix"], tables["table2"], rtol=0, atol=5e-4)
     assert same_partition(found["clusters"], found["labels"])
 
 
@@ -80,22 +82,30 @@ def test_recordings_of_unequal_length_are_resampled(client, shared, auslan):
     assert_allclose(found["matrix"], paper["matrix"], atol=1e-9)
 
 
+def test_the_words_of_five_signers_are_found_poorly(client, shared):
+    dataset_id = uploaded(client, shared, "auslan_4words")
+    found = analyse(client, "lagged-pca", dataset_id=dataset_id, resample=68, clusters=4)
+    assert len(found["clusters"]) == 280
+    index = adjusted_rand(np.array(found["clusters"]), np.array(found["labels"]))
+    assert index == pytest.approx(0.26, abs=0.005)
+
+
 def test_pca_equals_prcomp(client, shared):
     expected = reference(shared, "prcomp_usarrests_scaled")
     dataset_id = uploaded(client, shared, "usarrests")
     found = analyse(client, "pca", dataset_id=dataset_id, standardize=True)
-    assert_allclose(np.sqrt(found["eigenvalues"]), expected["sdev"], rtol=1e-8)
-    assert_allclose(found["means"], expected["center"], rtol=1e-8)
-    assert_allclose(found["scales"], expected["scale"], rtol=1e-8)
-    assert_columns(found["eigenvectors"], expected["rotation"], rtol=1e-8)
-    assert_columns(found["scores"], expected["scores"], rtol=1e-8)
+    assert_allclose(np.sqrt(found["eigenvalues"]), expected["sdev"], rtol=1e-10)
+    assert_allclose(found["means"], expected["center"], rtol=1e-10)
+    assert_allclose(found["scales"], expected["scale"], rtol=1e-10)
+    assert_columns(found["eigenvectors"], expected["rotation"], rtol=1e-10)
+    assert_columns(found["scores"], expected["scores"], rtol=1e-10)
 
 
 def test_principal_axes_equal_psych_and_their_count_is_found(client, shared, harman):
     expected, found = reference(shared, "fa_pa_harman74"), analyse(client, "factor", **harman)
     assert found["parallel_analysis"]["factors"] == 4
-    assert_columns(found["loadings"], expected["loadings"], atol=1e-4)
-    assert_allclose(found["communalities"], expected["communalities"], rtol=0, atol=1e-4)
+    assert_columns(found["loadings"], expected["loadings"], atol=1e-8)
+    assert_allclose(found["communalities"], expected["communalities"], rtol=0, atol=1e-8)
 
 
 def test_maximum_likelihood_and_varimax_equal_factanal(client, shared, harman):
@@ -103,7 +113,7 @@ def test_maximum_likelihood_and_varimax_equal_factanal(client, shared, harman):
     options = {"factors": 4, "extraction": "maximum_likelihood", "rotation": "varimax"}
     found = analyse(client, "factor", **harman, **options)
     varimax = np.array(expected["varimax_loadings"])
-    assert_columns(found["loadings"], varimax[:, np.argsort(-(varimax**2).sum(axis=0))], atol=1e-4)
+    assert_columns(found["loadings"], varimax[:, np.argsort(-(varimax**2).sum(axis=0))], atol=1e-8)
     assert found["goodness_of_fit"] == pytest.approx(
         {
             "statistic": expected["statistic"],
@@ -124,6 +134,21 @@ def test_japans_gdp(client, shared):
     table = np.genfromtxt(shared / "data/series/japan_gdp_nominal.csv", delimiter=",", names=True)
     slopes = [np.polyfit(np.diff(table[name]), np.diff(table["gdp"]), 1)[0] for name in AGGREGATES]
     assert_allclose(found["multipliers"]["values"][-1], slopes)
+
+    # The figures of docs/methods/orbit.md.
+    years = zip(found["times"], found["kick_starters"], strict=True)
+    spells = [list(spell) for name, spell in groupby(years, lambda year: year[1]) if name]
+    assert [(*spell[0], spell[-1][0]) for spell in spells if len(spell) >= 4] == [
+        (1952, "trade_balance", 1959),
+        (1960, "gross_capital_formation", 1963),
+        (1969, "trade_balance", 1972),
+        (1988, "gross_capital_formation", 1992),
+        (1997, "trade_balance", 2004),
+    ]
+    assert_allclose(found["development"]["explained"], [0.714, 0.164, 0.114, 0.008], atol=5e-4)
+    assert_allclose(found["multipliers"]["r_squared"], [0.857, 0.976, 0.997, 1], atol=5e-4)
+    stages = [[2.45, 15.10, -16.40, 1.70], [2.29, 10.36, 0.42, 1.48], [2.02, 7.43, 0.56, 1.47]]
+    assert_allclose(found["multipliers"]["values"], [*stages, [2.01, 5.33, 0.56, 1.47]], atol=5e-3)
 
 
 def test_a_sine_leads_its_delayed_copy(client):

@@ -15,7 +15,7 @@ def load(client, shared, data, reference, **fields):
 
 
 def assert_close(actual, expected):
-    assert_allclose(np.squeeze(actual), expected, rtol=1e-8, atol=1e-13)
+    assert_allclose(np.squeeze(actual), expected, rtol=1e-8)
 
 
 def test_lake_huron(client, shared):
