@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+import tomllib
 from contextlib import contextmanager
 
 import httpx
@@ -51,10 +52,25 @@ def demo(cwd, env):
             process.terminate()
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_the_installed_demo_works(source, tmp_path):
+def pinned_versions(_folder):
+    return ROOT / "constraints.txt"
+
+
+def oldest_versions(folder):
+    """Each dependency at its lower bound."""
+    dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    bounds = [re.match(r"([\w-]+).*>=([\d.]+)", dependency) for dependency in dependencies]
+    assert all(bounds), "Give each dependency a lower bound."
+    (file := folder / "oldest.txt").write_text("".join(f"{b[1]}=={b[2]}\n" for b in bounds))
+    return file
+
+
+@pytest.mark.parametrize(
+    ("source", "versions"), [(wheel, oldest_versions), (git_url, pinned_versions)]
+)
+def test_the_installed_demo_works(source, versions, tmp_path):
     require("curl")
-    programs = install(tmp_path, "--constraint", ROOT / "constraints.txt", source(tmp_path))
+    programs = install(tmp_path, "--constraint", versions(tmp_path), source(tmp_path))
     home = tmp_path / "Ann's work"
     home.mkdir()
     for stray in ("api.py", "service.py", "migrations.py"):
@@ -71,6 +87,10 @@ def test_the_installed_demo_works(source, tmp_path):
         fit = ("factorscreen", "fit", "demo", "simulated healthy cohort", "--json")
         assert json.loads(run(*fit, cwd=home, env=env))["version"] == 2
 
+        authorized = {"Authorization": f"Bearer {key.strip()}"}
+        committed = json.loads((ROOT / "openapi.json").read_text())
+        assert "factorscreen_workers" in client.get("/metrics", headers=authorized).text
+        assert client.get("/openapi.json").json()["paths"].keys() == committed["paths"].keys()
         assert_served_whole(client, "/")
         assert_served_whole(client, "/docs")
         assert b"plotly" in client.get("/console/plotly.min.js").raise_for_status().content
