@@ -107,7 +107,7 @@ def _view(answer: Fields) -> None:
 
 def _view_record(record: Fields) -> None:
     origin = ("id", "created_at", "model", "version", "station", "subject", "series_id")
-    facts(record, *origin, "decision", "p_value", "statistics", "limits")
+    facts(record, *origin, "decision", "p_value", "statistics", "limits", "filled_share")
     say(record["message"])
     if record["parameters"]:
         say()

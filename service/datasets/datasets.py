@@ -54,6 +54,9 @@ class Dataset(Contents, Stored):
     name: str
     signal: Signal
     protocol: str | None
+    """As it was given, or else the `device`."""
+    device: str | None = None
+    """The device and stimulus that the file stated."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,7 @@ class LoadedDataset:
     document_id: str
     signal: Signal
     protocol: str | None
+    device: str | None
     series: SeriesSet
 
     def check_unchanged(self, connection: Connection) -> None:
@@ -87,7 +91,7 @@ class Datasets:
                 "Set `signal` to pupil_mm, pupil_percent, pupil_arbitrary or generic.",
             )
         name = name or "".join(filter(str.isprintable, upload.filename))[:MAX_TEXT] or "upload"
-        return self.add(read.series, name, read.signal, read.protocol, read.source)
+        return self.add(read.series, name, read.signal, read.protocol, read.device, read.source)
 
     def add(
         self,
@@ -95,12 +99,14 @@ class Datasets:
         name: str,
         signal: Signal,
         protocol: str | None = None,
+        device: str | None = None,
         source: Source | None = None,
     ) -> Dataset:
         if signal == "generic":
             _check_times_rise(series)
         id = new_id()
-        summary = describe(series, source) | {"name": name, "signal": signal, "protocol": protocol}
+        summary = describe(series, source) | {"name": name, "signal": signal}
+        summary |= {"protocol": protocol or device, "device": device}
         subjects = subjects_in(series)
         check = partial(erasures.check, arrived=erasures.arrival(), subjects=subjects)
         document_id = documents.save(self._database, series, subjects, check)
@@ -126,8 +132,10 @@ class Datasets:
     def load(self, id: str) -> LoadedDataset:
         row = self._row(id)
         series = SeriesSet(**documents.load(self._database, row["document_id"]))
-        summary = row["summary"]
-        return LoadedDataset(id, row["document_id"], summary["signal"], summary["protocol"], series)
+        about = _dataset(row)
+        return LoadedDataset(
+            id, row["document_id"], about.signal, about.protocol, about.device, series
+        )
 
     def series(self, id: str, paging: Paging) -> Page[Series]:
         """Reads only the chunks that hold the page."""

@@ -13,7 +13,8 @@ class FileOptions(Layout):
     signal: Signal | None = None
     """What the values are. A device's file implies it."""
     protocol: Text | None = None
-    """Free text that names the device and the stimulus. A device's file may imply it."""
+    """Free text that names the device and the stimulus. With a device's own file, it vouches
+    that the file suits a model of that protocol."""
     subject: Text | None = None
     """Whose curves these all are, for a file of one person."""
 
@@ -30,6 +31,7 @@ class Uploaded:
     series: SeriesSet
     signal: Signal | None
     protocol: str | None
+    device: str | None
     source: Source
 
 
@@ -44,6 +46,7 @@ def read_upload(upload: Upload, expected: Signal | None = None) -> Uploaded:
     return Uploaded(
         reading.series,
         options.signal or reading.signal,
-        options.protocol or reading.protocol,
+        options.protocol,
+        reading.device,
         Source(format=reading.format, layout=reading.layout, notes=reading.notes),
     )

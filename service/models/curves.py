@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 from pydantic import ConfigDict
 
 from service.datasets.series import SeriesBatch, to_series_set
@@ -10,7 +11,7 @@ from service.errors import Refusal
 from service.models.screener import Screener
 from service.schema import Text
 from service.series.padding import pad_clocks
-from service.series.series_set import SeriesSet, Signal
+from service.series.series_set import UNIX_TIME, SeriesSet, Signal
 
 
 class Curves(SeriesBatch):
@@ -46,7 +47,7 @@ def series_for(
     screener.check_setup(signal, protocol, device)
     series = screener.own_variables(series)
     if series.times is not None:
-        return series
+        return _with_flashes(screener, series)
     lengths, clocks = series.lengths.tolist(), []
     for row, (length, onset) in enumerate(zip(lengths, series.onsets.tolist(), strict=True)):
         try:
@@ -54,3 +55,19 @@ def series_for(
         except Refusal as refusal:
             raise Refusal(refusal.code, f"The {series.name_of(row)} {refusal.detail}") from None
     return replace(series, times=pad_clocks(clocks, lengths))
+
+
+def _with_flashes(screener: Screener, series: SeriesSet) -> SeriesSet:
+    """A wall clock with no onset tells no more of the flash than no clock does.
+
+    So such a recording is taken at the model's times too, where it has as many at the same steps.
+    """
+    times, starts = screener.preparation.times, series.clock[:, 0]
+    if screener.preparation.pupil is None or not (starts > UNIX_TIME).any():
+        return series
+    onsets = series.onsets.copy()
+    for row in np.flatnonzero((onsets == 0) & (series.lengths == len(times))).tolist():
+        shifts = series.times_of(row) - times
+        if shifts[0] > UNIX_TIME and np.ptp(shifts) < np.diff(times).min() / 2:
+            onsets[row] = shifts[0]
+    return replace(series, onsets=onsets)

@@ -104,7 +104,8 @@ class Evaluations:
     def _inputs(self, request: EvaluationRequest) -> tuple[Version, LoadedDataset, SeriesSet]:
         version = self._catalog.version(request.model, request.version)
         dataset = self._datasets.load(request.dataset_id)
-        series = series_for(version.screener, dataset.series, dataset.signal, dataset.protocol)
+        given = None if dataset.protocol == dataset.device else dataset.protocol
+        series = series_for(version.screener, dataset.series, dataset.signal, given, dataset.device)
         return version, dataset, series
 
     def _overlap(self, version: Version, dataset: LoadedDataset) -> tuple[int | None, list[str]]:

@@ -31,7 +31,7 @@ class Fits:
         request = FitRequest.model_validate(stored)
         dataset = self._datasets.load(request.dataset_id)
         fitted = fit_screener(
-            dataset.series, dataset.signal, request, dataset.protocol, None, progress
+            dataset.series, dataset.signal, request, dataset.protocol, dataset.device, progress
         )
         options = request.model_dump(mode="json", exclude={"name"})
         options["labels"] = request.labels or list(filter(None, dataset.series.labels[:1])) or None

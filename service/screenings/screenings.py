@@ -89,10 +89,9 @@ class Screenings:
         read = read_upload(upload, version.screener.preparation.signal)
 
         def answer() -> list[bytes]:
-            protocol = upload.options.protocol or _comparable(
-                read.protocol, version.screener.protocol
+            series = series_for(
+                version.screener, read.series, read.signal, read.protocol, read.device
             )
-            series = series_for(version.screener, read.series, read.signal, protocol)
             return self._answer(version, series, [ticket], [len(series)])
 
         contents = orjson.dumps(describe(read.series, read.source))
@@ -177,12 +176,6 @@ def _opening(version: Version) -> bytes:
 
 def _envelope(opening: bytes, results: Sequence[bytes]) -> bytes:
     return b'%b,"results":[%b]}' % (opening, b",".join(results))
-
-
-def _comparable(implied: str | None, models: str | None) -> str | None:
-    """A device's own "device, stimulus" can be held against another such, not against free text."""
-    same_device = implied and models and implied.partition(",")[:2] == models.partition(",")[:2]
-    return implied if same_device else None
 
 
 def _check_count(version: Version, count: int) -> None:

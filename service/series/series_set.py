@@ -15,6 +15,7 @@ Texts = Sequence[str | None]
 
 TEXT_FIELDS = ("ids", "subjects", "labels", "eyes", "recorded_at")
 SOLE_VARIABLE = "value"
+UNIX_TIME = 1e9  # seconds; a clock that reads more counts from 1970
 
 
 def default_variables(width: int) -> list[str]:

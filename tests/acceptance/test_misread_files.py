@@ -35,7 +35,7 @@ def test_covariates_are_not_samples(client, faults):
 
 
 @pytest.mark.parametrize(
-    "fields", [{"onset": 0.5}, {"onset": 1_700_000_000.5}, {"onset": 0.5, "time_unit": "ns"}]
+    "fields", [{}, {"onset": 0.5}, {"onset": 1_700_000_000.5}, {"onset": 0.5, "time_unit": "ns"}]
 )
 def test_nanoseconds_are_judged(send, fields):
     answer = ok(send("nanoseconds.csv", **fields))

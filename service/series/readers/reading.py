@@ -14,7 +14,7 @@ class Reading:
     """`wide`, `long` or `columns`."""
     signal: Signal | None = None
     """What a device's file implies."""
-    protocol: str | None = None
+    device: str | None = None
     """The device and stimulus, where the file states them."""
     notes: list[str] = field(default_factory=list)
     """A sentence for everything that was decided or passed over."""

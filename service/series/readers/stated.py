@@ -9,9 +9,8 @@ from service.errors import Refusal
 from service.series.readers.cells.heads import signal_of
 from service.series.readers.layout import Layout
 from service.series.readers.wording import listed, quoted
-from service.series.series_set import TEXT_FIELDS, SeriesSet, Signal
+from service.series.series_set import TEXT_FIELDS, UNIX_TIME, SeriesSet, Signal
 
-_EPOCH = 1e9  # seconds; a clock that reads more counts from 1970
 _DRIFT = 0.01  # a camera of 30 Hz may run at 29.9
 
 
@@ -45,7 +44,7 @@ def with_times(series: SeriesSet, layout: Layout, notes: list[str]) -> SeriesSet
         return series
     times = series.times if stated is None else _agreed_times(series, stated, layout)
     onsets = series.onsets if layout.onset is None else np.full(count, layout.onset)
-    if times is not None and layout.onset and layout.onset < _EPOCH < times.flat[0]:
+    if times is not None and layout.onset and layout.onset < UNIX_TIME < times.flat[0]:
         onsets = onsets + np.atleast_2d(times)[:, 0]
         notes.append("The times count from 1970, and `onset` from each curve's first sample.")
     return SeriesSet.of(

@@ -26,7 +26,7 @@ def test_neuroptics_tests_of_unequal_length(read):
     reading = read(NEUROPTICS)
     series = reading.series.take([0, 2])
     assert (reading.format, reading.signal) == ("neuroptics", "pupil_mm")
-    assert reading.protocol == "NeurOptics PLR-3000, 50 uW for 1 s on 0 uW"
+    assert reading.device == "NeurOptics PLR-3000, 50 uW for 1 s on 0 uW"
     assert (series.ids, series.subjects) == (["7", "9"], ["001", "002"])
     assert (series.eyes, series.recorded_at[0]) == (["right", "left"], "2021/03/18 16:07:46")
     assert_array_equal(series.values[:, :, 0], [[6.1, 0.5, 4.2], [5, 4, np.nan]])

@@ -54,7 +54,7 @@ def test_neuroptics_before_and_after_a_spreadsheet(real):
         real("pupil/neuroptics_plr3000_resaved.csv"),
     )
     assert export.series.values.shape == (61, 299, 1)
-    assert (set(export.series.subjects), export.protocol) == ({"000", "001"}, resaved.protocol)
+    assert (set(export.series.subjects), export.device) == ({"000", "001"}, resaved.device)
     first = export.series.take([0, 1, 2])
     for field in ("values", "times", "valid", "onsets", "ids"):
         assert_array_equal(getattr(resaved.series, field), getattr(first, field))

@@ -5,7 +5,7 @@ import { get, path, session } from "../lib/api.js";
 import { badge, DECISIONS, reasonName, SIGNS } from "../lib/decisions.js";
 import { button, card, facts, grid, h, heading, note } from "../lib/dom.js";
 import { select } from "../lib/fields.js";
-import { axesOf, fixed, moment, NONE, number, SIGNALS } from "../lib/format.js";
+import { axesOf, fixed, moment, NONE, number, percent, SIGNALS } from "../lib/format.js";
 import { switchable } from "../lib/forms.js";
 import { versionLink } from "../lib/models.js";
 import { table } from "../lib/tables.js";
@@ -154,7 +154,8 @@ function gauge(percentile) {
   );
 }
 
-function statistics({ statistics, limits, reasons, p_value, alternatives, excess_factors }) {
+function statistics(record) {
+  const { statistics, limits, reasons, p_value, alternatives, excess_factors } = record;
   const columns = {
     Measure: reasonName,
     "#Value": (name) => number(statistics[name]),
@@ -170,6 +171,8 @@ function statistics({ statistics, limits, reasons, p_value, alternatives, excess
       h("b", `p = ${number(p_value, 2)}. `),
       "The chance that a curve of the class departs at least this far.",
     ),
+    record.filled_share > 0 &&
+      note(`${percent(record.filled_share)} of the curve was bridged, not measured.`),
     excess_factors.length > 0 &&
       note(`Factors that carry the excess: ${excess_factors.join(", ")}.`),
     alternatives.length > 0 && note(alternatives.map(fits)),

@@ -20,6 +20,7 @@ _HEADS = {
     "eye": "pupil_measured",
     "recorded_at": "time",
 }
+_DEVICE = "NeurOptics PLR-3000"
 _STIMULUS = ("plr_pulse_led_in_uw", "plr_pulse_duration", "plr_bkg_led_in_uw")
 
 
@@ -53,7 +54,7 @@ def read_neuroptics(table: Table, layout: Layout) -> Reading:
         **texts,
     )
     table.notes.append("The device's own parameters were not used, only its samples and flags.")
-    return Reading(series, "neuroptics", "wide", "pupil_mm", _protocol(tests, place), table.notes)
+    return Reading(series, "neuroptics", "wide", "pupil_mm", _device(tests, place), table.notes)
 
 
 def _flash_tests(table: Table, flashed: NDArray[np.bool_]) -> Table:
@@ -98,13 +99,13 @@ def _samples(
     return samples, lengths
 
 
-def _protocol(table: Table, place: dict[str, int]) -> str | None:
+def _device(table: Table, place: dict[str, int]) -> str:
     if not all(head in place for head in _STIMULUS):
-        return None
+        return _DEVICE
     stimuli = np.unique(table.numbers([place[head] for head in _STIMULUS]), axis=0)
     names = [f"{led:g} uW for {seconds:g} s on {ground:g} uW" for led, seconds, ground in stimuli]
     if np.isnan(stimuli).any():
-        return None
+        return _DEVICE
     if len(names) > 1:
         table.notes.append(f"The tests differ in their stimulus: {listed(names)}.")
-    return f"NeurOptics PLR-3000, {names[0] if len(names) == 1 else 'mixed stimuli'}"
+    return f"{_DEVICE}, {names[0] if len(names) == 1 else 'mixed stimuli'}"

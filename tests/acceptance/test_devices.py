@@ -1,0 +1,54 @@
+"""A file that states its device and stimulus is judged only by a model of the same."""
+
+import numpy as np
+import pytest
+
+from service.series.pupil.simulator import simulate
+from tests.acceptance.support import create_dataset, fit, ok, refused
+
+HEADS = "Record ID,Patient ID,PLR Onset,PLR Pulse Duration,PLR Pulse Led in uW,PLR Bkg Led in uW"
+
+
+def export(seed, count, microwatts):
+    series = simulate(np.random.default_rng(seed), count)
+    times = (series.times[0] + 1).round(3).tolist()
+    rows = [
+        [n, f"p{n}", 1, 0.8, microwatts, 0, 155, *times, *curve.round(3).tolist(), *[1] * 155]
+        for n, curve in enumerate(series.values[..., 0])
+    ]
+    lines = [f"{HEADS},Data Length", *(",".join(map(str, row)) for row in rows)]
+    return {"file": ("tests.csv", "\n".join(lines).encode())}
+
+
+def store(client, files, **fields):
+    return ok(client.post("/v1/datasets/upload", files=files, data=fields), 201)
+
+
+def send(client, model, microwatts, **fields):
+    path = f"/v1/models/{model}/screenings/upload"
+    return client.post(path, files=export(1, 2, microwatts), data=fields)
+
+
+@pytest.mark.parametrize("protocol", [None, "north gate"])
+def test_a_cohort_keeps_its_device_and_stimulus(client, protocol):
+    dataset = store(client, export(0, 30, 180), **{"protocol": protocol} if protocol else {})
+    assert dataset["device"] == "NeurOptics PLR-3000, 180 uW for 0.8 s on 0 uW"
+    model = fit(client, dataset["id"])["name"]
+    ok(send(client, model, 180))
+    problem = refused(send(client, model, 50))
+    assert problem["code"] == "protocol_mismatch"
+    assert "50 uW" in problem["detail"] and "180 uW" in problem["detail"]
+
+    for microwatts, status in ((180, 202), (50, 422)):
+        request = {"model": model, "dataset_id": store(client, export(1, 2, microwatts))["id"]}
+        assert client.post("/v1/evaluations", json=request).status_code == status
+
+
+def test_a_model_of_another_device_needs_the_sender_to_vouch(client, model, rng):
+    assert "`protocol=simulated`" in refused(send(client, model, 180))["detail"]
+    assert refused(send(client, model, 180, protocol="other"))["code"] == "protocol_mismatch"
+    ok(send(client, model, 180, protocol="simulated"))
+
+    unnamed = fit(client, create_dataset(client, simulate(rng, 30)))["name"]
+    assert "unnamed device" in refused(send(client, unnamed, 180))["detail"]
+    ok(send(client, unnamed, 180, protocol="the same as the cohort's"))
