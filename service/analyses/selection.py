@@ -18,14 +18,20 @@ def select(series: SeriesSet, selection: Selection) -> SeriesSet:
         names = getattr(selection, field) or []
         if len(set(names)) < len(names):
             raise Refusal("repeated_name", f"`{field}` repeats a name. Give each once.")
-    if selection.series:
+    rows = _rows_named(series, selection.series) if selection.series else _recorded_rows(series)
+    if selection.series or len(rows) < len(series):
         # A series without an id is named by its place in the dataset, and keeps that name.
-        rows = _rows_named(series, selection.series)
         series = replace(series, ids=series_names(series)).take(rows)
     if selection.variables:
         series = series.with_variables(selection.variables)
     series = replace(series, values=series.trusted_values, valid=None)
     return _between(series, *selection.time_range) if selection.time_range else series
+
+
+def _recorded_rows(series: SeriesSet) -> list[int]:
+    """Without the lone missing samples that stand for a device's lost curves."""
+    lost = (series.lengths == 1) & np.isnan(series.values[:, :1]).all(axis=(1, 2))
+    return np.flatnonzero(~lost | (series.values.shape[1] == 1)).tolist()
 
 
 def _rows_named(series: SeriesSet, names: list[str]) -> list[int]:

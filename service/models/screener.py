@@ -61,7 +61,7 @@ class Screener:
                 f"The file was recorded with {device!r}, but the model was fitted on "
                 f"{repr(own) if own else 'curves of an unnamed device'}. Use a model of the same "
                 "device and stimulus or, if these are the same, say so by sending "
-                f"`protocol={self.protocol or device}` with the file.",
+                f"`protocol={self.protocol or 'same'}` with the file.",
             )
 
     def times_for(self, length: int, onset: float) -> Floats:

@@ -88,10 +88,13 @@ def without_stray_times(clock: Floats, onsets: Floats, span: Span) -> Floats:
     clock = np.broadcast_to(clock, (len(onsets), clock.shape[1])).copy()
     for row in np.flatnonzero(np.broadcast_to(backwards, len(onsets))):
         times = clock[row] - onsets[row]
-        runs = np.append(0, np.cumsum(times[1:] <= times[:-1]))
+        steps_back = times[1:] <= times[:-1]
+        runs = np.append(0, np.cumsum(steps_back))
         inside = np.bincount(runs, (times >= span[0]) & (times <= span[1]))
         best = runs == inside.argmax()
-        covers = (times[best] <= span[0]).any() and (times[best] >= span[1]).any()
+        # Either time at a step backwards may be the wrong one.
+        sure = times[best & ~np.append(steps_back, False) & ~np.append(False, steps_back)]
+        covers = (sure <= span[0]).any() and (sure >= span[1]).any()
         # Many samples in other runs are a second recording, and nothing says which is meant.
         if covers and inside.max() >= NEARLY_ALL * inside.sum():
             clock[row, ~best] = np.nan

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from service.series.pupil.simulator import simulate
-from tests.acceptance.support import create_dataset, fit, ok, refused
+from tests.acceptance.support import create_dataset, fit, ok, refused, upload
 
 HEADS = "Record ID,Patient ID,PLR Onset,PLR Pulse Duration,PLR Pulse Led in uW,PLR Bkg Led in uW"
 
@@ -52,3 +52,13 @@ def test_a_model_of_another_device_needs_the_sender_to_vouch(client, model, rng)
     unnamed = fit(client, create_dataset(client, simulate(rng, 30)))["name"]
     assert "unnamed device" in refused(send(client, unnamed, 180))["detail"]
     ok(send(client, unnamed, 180, protocol="the same as the cohort's"))
+
+
+def test_a_real_export_suits_its_own_cohort_and_keeps_its_own_subject(client, shared):
+    path = shared / "data/pupil/neuroptics_plr3000.xls"
+    cohort = upload(client, path, protocol="our handheld")["id"]
+    route = f"/v1/models/{fit(client, cohort, promise='same_subjects')['name']}/screenings/upload"
+    files = {"file": path.with_name("neuroptics_plr3000_resaved.csv").read_bytes()}
+    assert [one["subject"] for one in ok(client.post(route, files=files))["results"]] == ["1"] * 3
+    problem = refused(client.post(route, files=files, data={"subject": "someone else"}))
+    assert problem["code"] == "subject_mismatch"

@@ -212,20 +212,6 @@ def test_a_device_export_is_fitted_and_screened_untouched(client, shared):
     assert first_three[0]["baseline"]["value"] == pytest.approx(6.1, abs=0.1)
 
 
-def test_a_devices_stimulus_is_checked_against_another_of_that_device(client, shared):
-    path = shared / "data" / "pupil" / "neuroptics_plr3000.xls"
-
-    def screened(protocol, **fields):
-        id = upload(client, path, protocol=protocol)["id"]
-        name = fit(client, id, promise="same_subjects")["name"]
-        files = {"file": path.with_name("neuroptics_plr3000_resaved.csv").read_bytes()}
-        return client.post(f"/v1/models/{name}/screenings/upload", files=files, data=fields)
-
-    assert refused(screened("NeurOptics PLR-3000, 50 uW"))["code"] == "protocol_mismatch"
-    results = ok(screened("our handheld", subject="001"))["results"]
-    assert [result["subject"] for result in results] == ["001"] * 3
-
-
 def test_drift_flags_the_station_whose_gain_has_shifted(server, rng):
     name = fit(server.admin, create_dataset(server.admin, simulate(rng, 500)))["name"]
     gains = {unique("sound"): 1, unique("shifted"): 1.1}

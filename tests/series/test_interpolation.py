@@ -73,3 +73,10 @@ def test_a_step_backwards_outside_the_models_times_does_not_matter():
     prepared = NUMBERED.apply(SeriesSet.of(times[None], times))
     assert prepared.faults[0] == 0
     np.testing.assert_array_equal(prepared.curves[0], NUMBERED.times)
+
+
+@pytest.mark.parametrize(("place", "mistyped"), [(94, 940), (5, -60)])
+def test_a_mistyped_time_within_them_does(place, mistyped):
+    times = NUMBERED.times.copy()
+    times[place] = mistyped
+    assert NUMBERED.apply(SeriesSet.of(np.ones((1, 100)), times)).faults[0] == Fault.TIMES_BACKWARDS

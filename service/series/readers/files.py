@@ -89,7 +89,9 @@ def _read_series(table: Table, layout: Layout, signal: Signal | None) -> Reading
         table, layout = turn(table), layout.model_copy(update={"layout": "wide", "header": True})
     plan = make_plan(table, layout, signal)
     if pupil:
-        stated.check_signal(heads[1:] if table.turned else [heads[c] for c in plan.values], signal)
+        corner = [0] if plan.shape == "wide" else []
+        sizes = heads[1:] if table.turned else [heads[c] for c in corner + plan.values]
+        stated.check_signal(sizes, signal)
     series = _LAYOUTS[plan.shape](table, plan, layout)
     return Reading(
         series, table.format, "columns" if table.turned else plan.shape, notes=table.notes

@@ -56,6 +56,8 @@ def test_the_onset_on_a_clock_that_counts_from_1970(read, onset):
         (long([0, 1], "time,Pupil (mm²)"), "pupil_arbitrary"),
         (long([0, 1], "time,Pupil [cm]"), "pupil_arbitrary"),
         (long([0, 1], "time,change (%)"), "pupil_percent"),
+        (long([0, 1], "time,pupil_change_mm"), "pupil_arbitrary"),
+        (wide([0, 0.5, 1], "diameter_px"), "pupil_arbitrary"),
         (wide([f"pct_{n}" for n in range(12)]), "pupil_percent"),
         ("time,left_px\nsubject,001\n0,5\n0.5,5\n1,5\n", "pupil_arbitrary"),
     ],

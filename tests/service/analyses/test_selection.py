@@ -53,3 +53,9 @@ def test_what_is_not_there_is_refused(selection, code):
     with pytest.raises(Refusal) as refusal:
         select(SERIES, Selection(**selection))
     assert refusal.value.code == code
+
+
+def test_a_devices_lost_curve_is_left_out():
+    values = np.array([[1.0, 2], [np.nan, np.nan], [3, 4]])
+    series = SeriesSet.of(values, lengths=np.array([2, 1, 2]))
+    assert select(series, Selection()).ids == ["1", "3"]

@@ -45,7 +45,8 @@ _TIME_UNITS = {
 # The first that is found counts, so that 'area (% of baseline)' is a percentage.
 _SIZE_UNITS: dict[Signal, str] = {
     "pupil_percent": "%|(^|_)(pct|percent|percentage)(_|$)",
-    "pupil_arbitrary": "(^|_)(px|pix|pixels?|area|mm_?2)(_|$)|_(a_?u|[cuμ]m|microns)(_[0-9]|$)",
+    "pupil_arbitrary": "(^|_)(px|pix|pixels?|area|mm_?2)(_|$)|_(a_?u|[cuμ]m|microns)(_[0-9]|$)"
+    "|(change|diff|delta).*_mm(_|$)",
     "pupil_mm": "(^|_)(mm|millimet(er|re)s|мм)(_|$)",
 }
 
@@ -80,7 +81,7 @@ def unit_of(head: str) -> str | None:
 
 def signal_of(head: str) -> Signal | None:
     """The signal that the unit in the head of a pupil's size stands for."""
-    spelt = key(head) + "%" * ("%" in head)
+    spelt = key(head) + "%" * bool(re.search(r"(?<![\d ])%|(?<!\d) %", head))  # not 'light 10%'
     return next((signal for signal, unit in _SIZE_UNITS.items() if re.search(unit, spelt)), None)
 
 

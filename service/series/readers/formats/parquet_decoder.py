@@ -40,14 +40,20 @@ def period_starts(counts: pl.Series, frequency: str) -> pl.Series:
     return pl.Series(counts.name, starts.astype("M8[us]")).set(counts.is_null(), None)
 
 
-def range_indexes(content: bytes, height: int) -> list[pl.Series]:
-    """pandas keeps an index of evenly spaced whole numbers in the metadata, not as a column."""
+def range_indexes(content: bytes, frame: pl.DataFrame) -> list[pl.Series]:
+    """pandas keeps an index of evenly spaced whole numbers in the metadata, not as a column.
+
+    One without a name is mostly left from slicing, and counts only where nothing else names a row.
+    """
+    height, nameless = frame.height, not re.search(r"[^\W\d]", "".join(frame.columns))
     pandas = json.loads(pl.read_parquet_metadata(io.BytesIO(content)).get("pandas", "{}"))
     indexes = []
     for index in pandas.get("index_columns", []):
         if isinstance(index, dict):
             numbers = range(index["start"], index["stop"], index["step"])
-            if len(numbers) == height and (index["name"] or numbers != range(height)):
+            if len(numbers) == height and (
+                index["name"] or (nameless and numbers != range(height))
+            ):
                 indexes.append(pl.Series(str(index["name"] or "__index_level_0__"), numbers))
     return indexes
 
@@ -74,7 +80,7 @@ def main(most_bytes: int) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (most_bytes, most_bytes))
     content = sys.stdin.buffer.read()
     frame = pl.read_parquet(io.BytesIO(content))
-    indexes = [i for i in range_indexes(content, frame.height) if i.name not in frame.columns]
+    indexes = [i for i in range_indexes(content, frame) if i.name not in frame.columns]
     columns = [*indexes, *map(numbers_or_texts, frame)]
     pl.DataFrame(columns).write_ipc_stream(sys.stdout.buffer)
 

@@ -15,11 +15,12 @@ from service.series.readers.layouts.subjects import find_subject
 from service.series.readers.wording import listed, quoted
 from service.series.series_set import Signal
 
-_PUPIL_SIZE = re.compile(r"value|pupil|diam|size|(^|_)pd(_|$)|зрач|диаметр")
+_PUPIL_SIZE = re.compile(r"value|pupil|diam|size|зрач|диаметр")
 _NOT_PUPIL_SIZE = re.compile(
     r"confidence|quality|blink|gaze|luminance|(^|_)[xy]$|^(sample|index)$"
-    r"|^(age|bmi|sex|gender|weight|height|dose|(note|comment|event|marker|trigger|message)s?)(_|$)"
+    r"|^(note|comment|event|marker|trigger|message)s?(_|$)"
 )
+_COVARIATE = re.compile(r"(age|bmi|sex|gender|weight|height|dose)(_|$)")
 _LEAST_NUMBERED = 3  # fewer heads that differ only in a number are no run of samples
 _FEW_COLUMNS = 10  # more than a pupil tracker has variables, fewer than a curve has samples
 
@@ -185,7 +186,12 @@ def _plan_long(table: Table, layout: Layout, plan: Plan, signal: Signal | None) 
     if plan.pupil and numeric and not named:
         # A column may be a curve, and one that was lost whole still gets its result.
         numeric = sorted({*numeric, *(c for c in spare if table.heads[c] and not table.sample(c))})
-    plan.values = plan.values or (_pupil_sizes(table, numeric, signal) if plan.pupil else numeric)
+    if plan.pupil:
+        # Where columns are curves, 'dose_low' names one, unless it is constant.
+        covariates = [c for c in numeric if _COVARIATE.match(heads.key(table.heads[c]))]
+        covariates = [c for c in covariates if named or table.columns[c].n_unique() == 1]
+        numeric = _pupil_sizes(table, [c for c in numeric if c not in covariates], signal)
+    plan.values = plan.values or numeric
     if named:
         return
     words = [c for c in _spare(table, plan) if table.sample(c) and not table.holds_numbers(c)]
@@ -231,9 +237,7 @@ def _pupil_sizes(table: Table, numeric: list[int], signal: Signal | None) -> lis
     ]
     if any(keys[column][-1:].isdigit() for column in sizes):
         return sizes  # numbered curves
-    return (
-        [c for c in sizes if _PUPIL_SIZE.search(keys[c]) or units[c] == signal] or sizes or numeric
-    )
+    return [c for c in sizes if _PUPIL_SIZE.search(keys[c])] or sizes or numeric
 
 
 def _names_series(table: Table, plan: Plan, column: int, layout: Layout) -> bool:

@@ -30,15 +30,15 @@ def find_subject(
         return bool(series.columns[column].drop_nulls().is_duplicated().any())
 
     shared = [*filter(are_shared, people)] or [*filter(are_shared, sorted(naming - known))]
-    # Beside trials, a shared 'ID' is a person. Any other name may be a recording of `subject`.
-    if layout.subject and not (trials and people.intersection(shared)):
+    # Beside trials, an 'ID' is a person. Any other name may be a recording of `subject`.
+    if layout.subject and not (trials and people):
         return
     if len(shared) == 1 and (layout.series_column or heads.role_of(table.heads[shared[0]])):
         roles["subject"] = shared[0]
         name = quoted(table.name(shared[0]))
         table.notes.append(f"Series that share their {name} were taken for one subject's.")
         return
-    if trials and not shared:
+    if trials and not shared and not people:
         # Trials are somebody's, and a column that is not understood may say whose.
         shared = [c for c in spare if c < max(trials) or not table.holds_numbers(c)]
     doubtful = [table.name(c) for c in shared if 1 < series.columns[c].n_unique() < len(series)]
@@ -49,7 +49,7 @@ def find_subject(
             "Name the person's column in `subject_column`, or give `subject` if all are one "
             "person's. A column of classes goes in `label_column`.",
         )
-    if trials and len(people) == 1 and not layout.subject:
+    if trials and len(people) == 1:
         roles["subject"] = min(people)
 
 

@@ -18,6 +18,11 @@ def test_a_range_index_is_a_column(read):
     assert read(frame.to_parquet()).series.subjects == ["0", "1"]
 
 
+def test_the_index_that_slicing_leaves_is_none(read):
+    frame = pd.DataFrame({"who": list("abcd"), "0.0": 5, "0.5": 4}).iloc[2:]
+    assert read(frame.to_parquet()).series.ids == ["c", "d"]
+
+
 def test_times_of_day_keep_their_fractions(read):
     times = [datetime.time(10, 0, 0, micros) for micros in (0, 33_333, 66_667)]
     content = pd.DataFrame({"time": times, "pupil": 5.0}).to_parquet()

@@ -78,3 +78,16 @@ def test_covariates_beside_numbered_heads_are_no_samples(read, refused):
 def test_a_column_is_a_curve_even_if_empty_and_a_covariate_is_none(read):
     text = "time,anna,boris,age,comment\n0,5,,40,\n0.5,4,NA,40,\n"
     assert read(text, **PUPIL).series.ids == ["anna", "boris"]
+
+
+@pytest.mark.parametrize(
+    "heads", ["left_mm,right,AB", "control,PD,MM", "placebo,dose_low,age_20", "a,light 10%,b 5 %"]
+)
+def test_a_curve_is_not_dropped_for_its_name(read, heads):
+    assert read(f"time,{heads}\n0,5,5,5\n0.5,4,4,4\n", **PUPIL).series.ids == heads.split(",")
+
+
+def test_single_trials_keep_their_person(read, refused):
+    refused(wide("ID,Trial", ["bob,1"]), "subject_mismatch", subject="ann", **PUPIL)
+    text = wide("ID,Trial,sex", ["a,1,f", "b,1,f", "c,1,m"])
+    assert read(text, **PUPIL).series.subjects == list("abc")
