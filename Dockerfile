@@ -8,7 +8,7 @@ RUN --mount=target=/source \
 USER 10001
 ENV FACTORSCREEN_DATA_DIR=/data NUMBA_CACHE_DIR=/home/factorscreen/numba
 # Compile the numba kernels now. On another model of CPU they are compiled again at the start.
-RUN python -c "import service.preload"
+RUN python -c "import factorscreen.server.preload"
 
 EXPOSE 8000
 ENTRYPOINT ["factorscreen"]

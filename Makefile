@@ -30,7 +30,7 @@ openapi: install
 .venv/.installed: pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(PIP) --editable .
-	$(BIN)/python -c "import service.preload"
+	$(BIN)/python -c "import factorscreen.server.preload"
 	touch $@
 
 .venv/.installed-%: .venv/.installed

@@ -9,11 +9,11 @@ from sklearn.decomposition import FactorAnalysis
 from statsmodels.multivariate.factor import Factor
 
 from benchmarks.speed.timing import Row, compare
-from service.methods.extraction import extract
-from service.methods.screening import Cohort, FitSettings, fit_class_model
-from service.methods.screening.moments import Moments
-from service.series.preparation import plan_preparation
-from service.series.pupil.simulator import simulate
+from factorscreen.methods.class_model import Cohort, FitSettings, fit_class_model
+from factorscreen.methods.class_model.moments import Moments
+from factorscreen.methods.extraction import extract
+from factorscreen.series.preparation import plan_preparation
+from factorscreen.series.pupil.simulator import simulate
 
 FACTORS = 3
 SETTINGS = FitSettings(factors=FACTORS)

@@ -11,8 +11,8 @@ import numpy as np
 
 from benchmarks.speed.timing import Row, compare
 from benchmarks.studies.factorization import noise, signal
-from service.methods.arrays import Floats
-from service.methods.factorization.selection import select
+from factorscreen.arrays import Floats
+from factorscreen.methods.factorization.selection import select
 
 PEER = "NumPy SVD, rank alone"
 

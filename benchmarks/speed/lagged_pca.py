@@ -7,10 +7,10 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from benchmarks.speed.timing import Row, compare
-from service.analyses.lagged_pca import KIND
-from service.methods.arrays import Floats, ignore_progress
-from service.methods.lagged_pca.components import Design, lagged_components
-from service.series.series_set import SeriesSet
+from factorscreen.analyses.lagged_pca import KIND
+from factorscreen.arrays import Floats, ignore_progress
+from factorscreen.methods.lagged_pca.components import Design, lagged_components
+from factorscreen.series.series_set import SeriesSet
 
 COMPONENTS, CLUSTERS = 3, 4
 SHAPES = [(24, 68, 8), (100, 1_000, 50), (1_000, 100, 50), (1_000, 1_000, 50)]

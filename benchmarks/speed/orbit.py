@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from benchmarks.speed.timing import Row, compare
-from service.analyses.orbit import KIND
-from service.methods.arrays import Floats, ignore_progress
-from service.methods.orbit.relations import relate
-from service.series.series_set import SeriesSet
+from factorscreen.analyses.orbit import KIND
+from factorscreen.arrays import Floats, ignore_progress
+from factorscreen.methods.orbit.relations import relate
+from factorscreen.series.series_set import SeriesSet
 
 SHAPES = [(60, 4), (1_000, 50), (10_000, 50), (100_000, 50)]
 TARGET_SHAPE = (10_000, 50)

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.decomposition import PCA
 
 from benchmarks.speed.timing import Row, compare
-from service.methods.pca import principal_components
+from factorscreen.methods.pca import principal_components
 
 SHAPES = [(544, 155), (5_440, 155), (54_400, 155), (155, 5_440)]
 

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from benchmarks.speed.timing import Row, compare
-from service.series.preparation import plan_preparation
-from service.series.pupil.simulator import simulate, with_blinks
-from service.series.series_set import SeriesSet
+from factorscreen.series.preparation import plan_preparation
+from factorscreen.series.pupil.simulator import simulate, with_blinks
+from factorscreen.series.series_set import SeriesSet
 
 PEER = "np.interp and SciPy's Gaussian filter, no cleaning or parameters"
 

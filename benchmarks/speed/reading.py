@@ -9,7 +9,7 @@ import pandas as pd
 import polars as pl
 
 from benchmarks.speed.timing import Row, compare
-from service.series.readers import Layout, read_file
+from factorscreen.series.readers import Layout, read_file
 
 TIMES = np.round(np.arange(155) / 50 - 0.1, 2)
 

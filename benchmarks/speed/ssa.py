@@ -8,9 +8,9 @@ from scipy import fft
 from scipy.sparse.linalg import LinearOperator, svds
 
 from benchmarks.speed.timing import Row, compare
-from service.methods.arrays import Floats
-from service.methods.ssa.decomposition import decompose
-from service.methods.ssa.reconstruction import elementary_series
+from factorscreen.arrays import Floats
+from factorscreen.methods.ssa.decomposition import decompose
+from factorscreen.methods.ssa.reconstruction import elementary_series
 
 COMPONENTS = 20
 ARPACK = "SciPy svds over FFT products"

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.studies.common import fit, percent, print_table
-from service.methods.arrays import Bools, Floats, Ints
-from service.methods.screening import roc_curve
-from service.series.preparation import plan_preparation
-from service.series.readers import Layout, read_file
-from service.series.series_set import SeriesSet
+from factorscreen.arrays import Bools, Floats, Ints
+from factorscreen.methods.class_model import roc_curve
+from factorscreen.series.preparation import plan_preparation
+from factorscreen.series.readers import Layout, read_file
+from factorscreen.series.series_set import SeriesSet
 
 FILE = Path(__file__).resolve().parents[3] / "shared/data/pupil/cannabis.csv"
 SOBER, CONTROL, CANNABIS = ["pre", "post_control"], "post_control", "post_cannabis"
@@ -61,7 +61,7 @@ def hold_out(
             training &= ~np.isin(people, _spare_controls(rng, series, people, training, controls))
         screener = fit(series.take(np.flatnonzero(training)), "pupil_percent", **options)
         test = series.take(rows)
-        measured = screener.measure(test).against_label(test.subjects, test.labels, baseline)
+        measured = screener.measure_labelled(test)
         result, judged = screener.score(measured), rows[measured.judged]
         flagged[judged] = ~result.members
         others = result.alternatives

@@ -6,28 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from service.methods.screening import Scores, fit_class_model
-from service.models.cohorts import gather
-from service.models.options import FitOptions
-from service.models.screener import Screener
-from service.series.series_set import SeriesSet, Signal
+import factorscreen as fs
+from factorscreen.methods.class_model import Scores
+from factorscreen.models.screener import Screener
+from factorscreen.series.series_set import SeriesSet, Signal
 
 
 def fit(series: SeriesSet, signal: Signal = "pupil_mm", **options: Any) -> Screener:
-    """The screener of a fit job, without the report's slow comparison with the published rule."""
-    chosen = FitOptions(**options)
-    cohorts = gather(series, signal, chosen)
-    return Screener(
-        preparation=cohorts.preparation,
-        model=fit_class_model(cohorts.reference, chosen.settings, cohorts.alternatives).model,
-        variables=tuple(series.variables),
-        protocol=None,
-        baseline_label=chosen.baseline_label,
-        device=None,
-        parameter_quantiles=(),
-        ranked_by=(),
-        cohort_times=None,
-    )
+    return fs.fit(fs.Data(series, signal), **options).screener
 
 
 def screen(screener: Screener, series: SeriesSet) -> Scores:

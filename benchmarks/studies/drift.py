@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchmarks.studies.common import fit, print_table
-from service.methods.arrays import Floats, Ints
-from service.methods.screening import DRIFT_WINDOW, ClassModel, detect_drift
-from service.models.screener import Screener
-from service.series.pupil.simulator import draw_people, record, simulate, visit
-from service.series.series_set import SeriesSet
+from factorscreen.arrays import Floats, Ints
+from factorscreen.methods.class_model import DRIFT_WINDOW, ClassModel, detect_drift
+from factorscreen.models.screener import Screener
+from factorscreen.series.pupil.simulator import draw_people, record, simulate, visit
+from factorscreen.series.series_set import SeriesSet
 
 STRIDE = 25
 NEAR = 0.65

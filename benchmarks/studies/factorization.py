@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.signal import lfilter
 
-from service.methods.arrays import Floats
-from service.methods.factorization.fit import fit
-from service.methods.factorization.selection import select
-from service.methods.factorization.structures import Structure, expand
+from factorscreen.arrays import Floats
+from factorscreen.methods.factorization.fit import fit
+from factorscreen.methods.factorization.selection import select
+from factorscreen.methods.factorization.structures import Structure, expand
 
 NOISES = {"white": ([1], [1]), "MA(1) 0.6": ([1, 0.6], [1]), "AR(1) 0.5": ([1], [1, -0.5])}
 SIZES = [

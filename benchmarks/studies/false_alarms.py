@@ -8,9 +8,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from benchmarks.studies.common import fit, joined, percent, print_table, rejected
-from service.methods.arrays import Floats
-from service.series.pupil.simulator import draw_people, record, simulate, visit
-from service.series.series_set import SeriesSet
+from factorscreen.arrays import Floats
+from factorscreen.series.pupil.simulator import draw_people, record, simulate, visit
+from factorscreen.series.series_set import SeriesSet
 
 CONDITIONS = ("normal", "heavy tails", "smoothed", "ten repeats", "generic")
 COHORTS = {19: 100, 25: 100, 100: 60, 544: 15, 5000: 3}

@@ -11,9 +11,9 @@ from itertools import product
 import numpy as np
 from scipy.stats import ortho_group
 
-from service.analyses.lagged_pca import KIND
-from service.methods.arrays import Floats, Ints, ignore_progress
-from service.series.series_set import SeriesSet
+from factorscreen.analyses.lagged_pca import KIND
+from factorscreen.arrays import Floats, Ints, ignore_progress
+from factorscreen.series.series_set import SeriesSet
 
 VARIABLES, BURN_IN, RUNS = 5, 50, 100
 READINGS = [  # joint coefficients, the intercepts' size, T

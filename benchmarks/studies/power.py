@@ -9,9 +9,9 @@ import pandas as pd
 from ddsimca import ddsimca
 
 from benchmarks.studies.common import fit, joined, print_table, screen
-from service.methods.arrays import Floats
-from service.series.pupil.simulator import Response, simulate
-from service.series.series_set import Signal
+from factorscreen.arrays import Floats
+from factorscreen.series.pupil.simulator import Response, simulate
+from factorscreen.series.series_set import Signal
 
 IMPAIRMENTS: tuple[Response, ...] = ("slow", "weak", "pinpoint")
 RATE = 0.05

@@ -10,13 +10,19 @@ from pathlib import Path
 
 import numpy as np
 
-from service.methods.screening import ClassModel, Cohort, FitSettings, fit_class_model
-from service.series.preparation import Preparation, plan_preparation
-from service.series.pupil import simulator
-from service.series.pupil.parameters import PARAMETERS
-from service.series.pupil.simulator import Reflexes, record, sample_times, simulate, with_blinks
-from service.series.readers import Layout, read_file
-from service.series.series_set import SeriesSet
+from factorscreen.methods.class_model import ClassModel, Cohort, FitSettings, fit_class_model
+from factorscreen.series.preparation import Preparation, plan_preparation
+from factorscreen.series.pupil import simulator
+from factorscreen.series.pupil.parameters import PARAMETERS
+from factorscreen.series.pupil.simulator import (
+    Reflexes,
+    record,
+    sample_times,
+    simulate,
+    with_blinks,
+)
+from factorscreen.series.readers import Layout, read_file
+from factorscreen.series.series_set import SeriesSet
 
 RATES = (30, 50, 120)
 JITTER = 0.002

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 import psutil
 
-from service.series.pupil.simulator import simulate
+from factorscreen.series.pupil.simulator import simulate
 from tests.acceptance.support import analyse, eventually, finished, is_gone, ok, unique
 
 

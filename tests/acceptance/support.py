@@ -16,9 +16,9 @@ import httpx
 import psutil
 from sqlalchemy import create_engine, make_url, text
 
-from service.datasets.series import from_series_set
-from service.store.database import Database
-from service.store.migrate import migrate
+from factorscreen.series.batch import from_series_set
+from factorscreen.server.store.database import Database
+from factorscreen.server.store.migrate import migrate
 
 ADMIN_KEY = "admin-key-of-the-tests"
 COMMAND = Path(sys.executable).with_name("factorscreen")

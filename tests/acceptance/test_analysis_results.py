@@ -5,7 +5,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from service.analyses.kinds import KINDS
+from factorscreen.analyses.kinds import KINDS
 from tests.acceptance.support import analyse, create_dataset, ok, refused
 
 

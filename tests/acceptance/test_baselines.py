@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from service.series.pupil.simulator import draw_people, record, visit
+from factorscreen.series.pupil.simulator import draw_people, record, visit
 from tests.acceptance.support import (
     as_json,
     create_dataset,

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from service.series.pupil.simulator import simulate
+from factorscreen.series.pupil.simulator import simulate
 from tests.acceptance.support import create_dataset, ok, refused, upload
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from service.series.pupil.simulator import simulate
+from factorscreen.series.pupil.simulator import simulate
 from tests.acceptance.support import create_dataset, fit, ok, refused, upload
 
 HEADS = "Record ID,Patient ID,PLR Onset,PLR Pulse Duration,PLR Pulse Led in uW,PLR Bkg Led in uW"

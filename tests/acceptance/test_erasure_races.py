@@ -12,14 +12,14 @@ import numpy as np
 import pytest
 from sqlalchemy import select
 
-from service.analyses.kinds import KINDS
-from service.datasets.datasets import DatasetRequest
-from service.erasure import erase_subject
-from service.errors import Conflict, Unavailable
-from service.series.pupil.simulator import simulate
-from service.service import Service
-from service.settings import Settings
-from service.store import documents, erasures, jobs, sqlite, tables
+from factorscreen.analyses.kinds import KINDS
+from factorscreen.errors import Conflict, Unavailable
+from factorscreen.resources.datasets import DatasetRequest
+from factorscreen.series.pupil.simulator import simulate
+from factorscreen.server.erasure import erase_subject
+from factorscreen.server.service import Service
+from factorscreen.server.settings import Settings
+from factorscreen.server.store import documents, erasures, jobs, sqlite, tables
 from tests.acceptance.support import (
     POSTGRES,
     Server,

@@ -9,10 +9,10 @@ from urllib.parse import urljoin
 import httpx
 import pytest
 
-from service.series.pupil.simulator import simulate
+from factorscreen.series.pupil.simulator import simulate
 from tests.acceptance.proxy import PREFIX, proxy
 from tests.acceptance.support import ADMIN_KEY, as_json, finished, ok, refused, unique
-from tests.cli.conftest import Cli
+from tests.api.cli.conftest import Cli
 
 H2C = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": "AAMAAABk"}
 

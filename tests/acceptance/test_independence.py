@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from service.series.pupil.simulator import simulate, with_blinks
+from factorscreen.series.pupil.simulator import simulate, with_blinks
 from tests.acceptance.support import as_json, ok, screen
 from tests.acceptance.test_releases import check_holds
 

@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 from sqlalchemy import create_engine, make_url, select
 
-from service.series.pupil.simulator import simulate
-from service.store.tables import metadata
+from factorscreen.series.pupil.simulator import simulate
+from factorscreen.server.store.tables import metadata
 from tests.acceptance.support import (
     ADMIN_KEY,
     Server,

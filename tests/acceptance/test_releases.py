@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import make_url
 
-from service.store.backup import restore
+from factorscreen.server.store.backup import restore
 from tests.acceptance.postgres import run_client
 from tests.acceptance.support import (
     POSTGRES,

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from schemathesis import GenerationMode, checks
 from schemathesis.core import NOT_SET
 
-from api.app import create_routes
-from service.analyses.kinds import KINDS
+from factorscreen.analyses.kinds import KINDS
+from factorscreen_api.app import create_routes
 from tests.acceptance.support import ADMIN_KEY, Server, finished, new_database, ok
 from tests.fixtures.populate import GENERIC, PUPILS, SUBJECT, populate
 

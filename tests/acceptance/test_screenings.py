@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
-from service.screenings.answers import Answer
-from service.series.pupil.simulator import simulate
+from factorscreen.resources.screenings import Answer
+from factorscreen.series.pupil.simulator import simulate
 from tests.acceptance.support import (
     as_json,
     create_dataset,

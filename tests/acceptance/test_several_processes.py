@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from service.series.pupil.simulator import simulate
+from factorscreen.series.pupil.simulator import simulate
 from tests.acceptance.support import (
     Server,
     create_dataset,

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from typer.main import get_command
 
-from api.cli.main import app
-from service.analyses.kinds import KINDS
-from service.models.measuring import RETAKE_ADVICE
-from service.screenings.answers import ScreeningResult
-from service.series.pupil.simulator import simulate
+from factorscreen.analyses.kinds import KINDS
+from factorscreen.models.measuring import RETAKE_ADVICE
+from factorscreen.resources.screenings import ScreeningResult
+from factorscreen.series.pupil.simulator import simulate
+from factorscreen_api.cli.main import app
 from tests.acceptance.support import as_json, create_dataset, fit, ok
 from tests.installing import ROOT
 

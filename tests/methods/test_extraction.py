@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from service.errors import Refusal
-from service.methods.extraction import extract, principal_axis
+from factorscreen.errors import Refusal
+from factorscreen.methods.extraction import extract, principal_axis
 
 EXTRACTIONS = ["principal_axis", "principal_components", "maximum_likelihood"]
 

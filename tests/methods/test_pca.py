@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from service.errors import Refusal
-from service.methods.pca import principal_components
+from factorscreen.errors import Refusal
+from factorscreen.methods.pca import principal_components
 
 
 @given(st.integers(0, 2**32), st.integers(2, 30), st.integers(1, 30), st.booleans())

@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from service.series.grid import MOST_POINTS
-from service.series.preparation import plan_preparation
-from service.series.pupil.simulator import simulate
-from service.series.series_set import SeriesSet
+from factorscreen.series.grid import MOST_POINTS
+from factorscreen.series.preparation import plan_preparation
+from factorscreen.series.pupil.simulator import simulate
+from factorscreen.series.series_set import SeriesSet
 
 
 @pytest.mark.parametrize("signal", ["pupil_mm", "generic"])

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from service.series.faults import Fault
-from service.series.preparation import plan_preparation
-from service.series.series_set import SeriesSet
+from factorscreen.series.faults import Fault
+from factorscreen.series.preparation import plan_preparation
+from factorscreen.series.series_set import SeriesSet
 
 NUMBERED = plan_preparation(SeriesSet.of(np.ones((3, 100))), "generic")
 

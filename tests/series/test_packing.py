@@ -2,9 +2,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from service.datasets.series import SeriesBatch, from_series_set, to_series_set
-from service.series.packing import pack, unpack
-from service.store.tables import screenings
+from factorscreen.series.batch import SeriesBatch, from_series_set, to_series_set
+from factorscreen.series.packing import pack, unpack
+from factorscreen.server.store.tables import screenings
 
 USUAL_TIMES = np.array([0.0, 0.5, 1.0])
 NUMBER = st.floats(-1e100, 1e100)

@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from service.errors import Refusal
-from service.series.faults import ADVICE, Fault
-from service.series.preparation import plan_preparation, warm_up
-from service.series.pupil import blinks, cells, parameters, traces
-from service.series.pupil.simulator import simulate, with_blinks
-from service.series.series_set import SeriesSet
+from factorscreen.errors import Refusal
+from factorscreen.series.faults import ADVICE, Fault
+from factorscreen.series.preparation import plan_preparation, warm_up
+from factorscreen.series.pupil import blinks, cells, parameters, traces
+from factorscreen.series.pupil.simulator import simulate, with_blinks
+from factorscreen.series.series_set import SeriesSet
 
 SIGNALS = ["pupil_mm", "pupil_percent", "pupil_arbitrary", "generic"]
 COHORT = simulate(np.random.default_rng(0), 40)

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from service.errors import Refusal
-from service.series.series_set import SeriesSet
+from factorscreen.errors import Refusal
+from factorscreen.series.series_set import SeriesSet
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import httpx
 import numpy as np
 import orjson
 
-from service.series.pupil.simulator import simulate
-from service.series.series_set import SeriesSet
+from factorscreen.series.pupil.simulator import simulate
+from factorscreen.series.series_set import SeriesSet
 from tests.acceptance.support import create_dataset, fit, ok
 
 JSON = {"Content-Type": "application/json"}

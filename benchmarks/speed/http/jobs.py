@@ -7,16 +7,15 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+import factorscreen as fs
 from benchmarks.speed.http import inputs
 from benchmarks.speed.http.measuring import compare_served, served
 from benchmarks.speed.timing import Row
-from service.analyses.kinds import KINDS
-from service.methods.arrays import ignore_progress
-from service.models.fitting import fit_screener
-from service.models.options import FitOptions
-from service.series.pupil.simulator import simulate
-from service.series.series_set import SeriesSet
-from service.settings import Settings
+from factorscreen.analyses.kinds import KINDS
+from factorscreen.arrays import ignore_progress
+from factorscreen.series.pupil.simulator import simulate
+from factorscreen.series.series_set import SeriesSet
+from factorscreen.server.settings import Settings
 from tests.acceptance.support import Server, finished, ok
 
 ALONE = "the computation alone"
@@ -41,7 +40,7 @@ def rows(rng: np.random.Generator, server: Server) -> Iterator[Row]:
             cohort = simulate(rng, count)
             body = {"name": "timed", "dataset_id": inputs.upload_cohort(client, cohort)}
             ours = partial(_run, server, "/v1/models", body)
-            alone = partial(fit_screener, cohort, "pupil_mm", FitOptions())
+            alone = partial(fs.fit, fs.Data(cohort, "pupil_mm"))
             yield compare_served(server, f"Fit job, {count:,} × 155", ours, ALONE, alone)
         for name, shapes, options in ANALYSES:
             for shape in shapes:

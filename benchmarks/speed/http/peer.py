@@ -11,7 +11,7 @@ from fastapi import FastAPI
 from pydantic import BaseModel
 from sklearn.decomposition import PCA
 
-from service.series.pupil.simulator import simulate
+from factorscreen.series.pupil.simulator import simulate
 from tests.acceptance.support import eventually, free_port
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.speed.http import inputs, peer
 from benchmarks.speed.http.measuring import served
 from benchmarks.speed.timing import Row
-from service.series.pupil.simulator import simulate
+from factorscreen.series.pupil.simulator import simulate
 from tests.acceptance.support import Server, ok
 
 SECONDS, TURNS = 4, 3

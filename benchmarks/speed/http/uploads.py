@@ -10,7 +10,7 @@ import polars as pl
 
 from benchmarks.speed.http.measuring import compare_served, served
 from benchmarks.speed.timing import Row
-from service.series.pupil.simulator import simulate
+from factorscreen.series.pupil.simulator import simulate
 from tests.acceptance.support import Server, ok
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from service.methods.factor.diagnostics import invert, sampling_adequacy, sphericity
-from service.methods.factor.parallel import parallel_analysis
+from factorscreen.methods.factor.diagnostics import invert, sampling_adequacy, sphericity
+from factorscreen.methods.factor.parallel import parallel_analysis
 
 
 def correlate(rows):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.linalg import expm
 
-from service.methods.factor.rotation import rotate
+from factorscreen.methods.factor.rotation import rotate
 
 SIMPLE = np.kron(np.diag([0.9, 0.8, 0.7]), np.ones((4, 1)))
 seeds = st.integers(0, 2**32)

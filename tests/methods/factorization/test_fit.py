@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from benchmarks.studies.factorization import error_rates
-from service.errors import Refusal
-from service.methods.factorization.fit import fit
-from service.methods.factorization.structures import allowed_taus
+from factorscreen.errors import Refusal
+from factorscreen.methods.factorization.fit import fit
+from factorscreen.methods.factorization.structures import allowed_taus
 
 
 def dictionary(structure, tau, length):

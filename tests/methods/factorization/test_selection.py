@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from benchmarks.studies.factorization import NOISES, noise, selection_rate, signal
-from service.methods.factorization import candidates
-from service.methods.factorization.selection import select
+from factorscreen.methods.factorization import candidates
+from factorscreen.methods.factorization.selection import select
 
 
 def chosen(data, **given):

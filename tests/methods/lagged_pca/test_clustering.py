@@ -3,8 +3,8 @@ import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from benchmarks.studies.lagged_clustering import DESIGNS, adjusted_rand, agreement, simulate
-from service.methods.lagged_pca import clustering
-from service.methods.lagged_pca.clustering import moment_features, ward_clusters
+from factorscreen.methods.lagged_pca import clustering
+from factorscreen.methods.lagged_pca.clustering import moment_features, ward_clusters
 
 
 def blobs(count, size=60):

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from service.methods.lagged_pca.components import Design, lagged_components
-from service.methods.lagged_pca.moments import Centring, gather
-from service.methods.lagged_pca.spectrum import decompose
+from factorscreen.methods.lagged_pca.components import Design, lagged_components
+from factorscreen.methods.lagged_pca.moments import Centring, gather
+from factorscreen.methods.lagged_pca.spectrum import decompose
 
 CLASSES = np.array([0, 1, 0, 1, 1, 2])
 seeds = st.integers(0, 2**32)

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from service.methods.orbit.development import multipliers, oppositions, reconstructions
-from service.methods.pca import principal_components
+from factorscreen.methods.orbit.development import multipliers, oppositions, reconstructions
+from factorscreen.methods.pca import principal_components
 
 
 @given(st.integers(0, 2**32))

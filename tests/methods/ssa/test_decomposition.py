@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from service.methods.arrays import ignore_progress
-from service.methods.ssa import lanczos
-from service.methods.ssa.decomposition import decompose
-from service.methods.ssa.fourier import Fourier
-from service.methods.ssa.reconstruction import elementary_series
-from service.methods.ssa.search import Search
-from service.methods.ssa.trajectory import Trajectory
+from factorscreen.arrays import ignore_progress
+from factorscreen.methods.ssa import lanczos
+from factorscreen.methods.ssa.decomposition import decompose
+from factorscreen.methods.ssa.fourier import Fourier
+from factorscreen.methods.ssa.reconstruction import elementary_series
+from factorscreen.methods.ssa.search import Search
+from factorscreen.methods.ssa.trajectory import Trajectory
 
 
 def shaped(name, length, rng):

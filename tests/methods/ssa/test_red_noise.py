@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from service.methods.ssa.decomposition import decompose
-from service.methods.ssa.red_noise import compare_with_red_noise
+from factorscreen.methods.ssa.decomposition import decompose
+from factorscreen.methods.ssa.red_noise import compare_with_red_noise
 
 
 def red_noise(rng, channels, length):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.studies import recordings
-from service.series.pupil.simulator import simulate
+from factorscreen.series.pupil.simulator import simulate
 
 NOMINAL = 0.05
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from benchmarks.studies.recordings import device_errors, parameter_errors
-from service.series.preparation import plan_preparation
-from service.series.pupil.parameters import PARAMETERS
-from service.series.series_set import SeriesSet
+from factorscreen.series.preparation import plan_preparation
+from factorscreen.series.pupil.parameters import PARAMETERS
+from factorscreen.series.series_set import SeriesSet
 
 # The limits on the median error, in mm and seconds; for a velocity, as a share.
 LIMITS = dict(zip(PARAMETERS, (0.1, 0.1, 0.1, 0.04, 0.12, 0.12, 0.12, 0.1), strict=True))

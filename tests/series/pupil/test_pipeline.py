@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from service.series.faults import Fault
-from service.series.preparation import plan_preparation
-from service.series.pupil.parameters import PARAMETERS
-from service.series.pupil.simulator import (
+from factorscreen.series.faults import Fault
+from factorscreen.series.preparation import plan_preparation
+from factorscreen.series.pupil.parameters import PARAMETERS
+from factorscreen.series.pupil.simulator import (
     draw_people,
     record,
     sample_times,
@@ -16,8 +16,8 @@ from service.series.pupil.simulator import (
     visit,
     with_blinks,
 )
-from service.series.readers import Layout, read_file
-from service.series.series_set import SeriesSet
+from factorscreen.series.readers import Layout, read_file
+from factorscreen.series.series_set import SeriesSet
 
 REFLEXES = visit(np.random.default_rng(0), draw_people(np.random.default_rng(1), 100))
 WHOLE = record(np.random.default_rng(2), REFLEXES)

@@ -4,13 +4,12 @@ import numpy as np
 import orjson
 import pytest
 
-from service.models.fitting import fit_screener
-from service.models.options import FitOptions
-from service.models.screener import Screener
-from service.series.preparation import plan_preparation
-from service.series.pupil.simulator import draw_people, record, sample_times, simulate, visit
-from service.series.series_set import SeriesSet
-from service.store.documents import to_json
+import factorscreen as fs
+from factorscreen.models.screener import Screener
+from factorscreen.series.preparation import plan_preparation
+from factorscreen.series.pupil.simulator import draw_people, record, sample_times, simulate, visit
+from factorscreen.series.series_set import SeriesSet
+from factorscreen.trees import to_json
 
 COHORT, NEW = (simulate(np.random.default_rng(n), 300, rate=30, start=-1) for n in (0, 1))
 TIMES = COHORT.times[0]
@@ -34,7 +33,7 @@ def members(screener, series):
 
 @pytest.mark.parametrize(("signal", "convert"), UNITS.values(), ids=UNITS)
 def test_another_baseline_window_gets_the_same_decisions(signal, convert):
-    screener = fit_screener(relative(COHORT, convert, -0.2, 0), signal, FitOptions()).screener
+    screener = fs.fit(fs.Data(relative(COHORT, convert, -0.2, 0), signal)).screener
     usual = members(screener, relative(NEW, convert, -0.2, 0))
     assert 0.9 < usual.mean() < 1
     for window in ((-1, 0), (-1, -0.5), (0, 0)):
@@ -46,8 +45,8 @@ def test_a_model_of_format_1_brings_curves_to_its_cohorts_baseline(window, monke
     convert = UNITS["percent change"][1]
     cohort, new = relative(COHORT, convert, *window), relative(NEW, convert, *window)
     with monkeypatch.context() as format_1:
-        format_1.setattr("service.series.pupil.planning.Rebasing", lambda *_: None)
-        fitted = fit_screener(cohort, "pupil_percent", FitOptions()).screener
+        format_1.setattr("factorscreen.series.pupil.planning.Rebasing", lambda *_: None)
+        fitted = fs.fit(fs.Data(cohort, "pupil_percent")).screener
     as_released = members(fitted, new)
     shifted = SeriesSet.of(new.values + 1, TIMES)
     assert members(fitted, shifted).mean() < 0.5

@@ -1,7 +1,7 @@
 import numpy as np
 from scipy.stats import kurtosis
 
-from service.series.pupil.simulator import draw_people, record, simulate, visit
+from factorscreen.series.pupil.simulator import draw_people, record, simulate, visit
 
 
 def test_the_default_recording_is_named_and_repeatable():

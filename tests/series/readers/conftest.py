@@ -3,8 +3,8 @@ import io
 import pytest
 import xlsxwriter
 
-from service.errors import Refusal
-from service.series.readers import Layout, read_file
+from factorscreen.errors import Refusal
+from factorscreen.series.readers import Layout, read_file
 
 
 @pytest.fixture(scope="session")

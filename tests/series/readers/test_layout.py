@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from service.series.readers import Layout
+from factorscreen.series.readers import Layout
 
 
 @pytest.mark.parametrize("sent", [["a", "2"], "a, 2", ["a,2"], '["a", 2]', ['["a","2"]']])

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from service.errors import Refusal
-from service.series.readers.cells import table
+from factorscreen.errors import Refusal
+from factorscreen.series.readers.cells import table
 
 CELLS = ["", "1", "0.5", "1,5", "-2", "NA", "inf", "a", '"', "2024-01-13", "1/2/2024", "1:00", "\0"]
 HEADS = ["id", "time", "year", "month", "date", "subject", "label", "onset", "valid", "eye", "v"]

@@ -1,3 +1,0 @@
-from api.cli.main import app
-
-app(prog_name="factorscreen")

@@ -1,0 +1,129 @@
+"""The HTTP application."""
+
+import gc
+import os
+import signal
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+from threadpoolctl import threadpool_limits
+
+from factorscreen.errors import Refusal
+from factorscreen.series.preparation import warm_up
+from factorscreen.server.jobs.child import when_parent_dies
+from factorscreen.server.logs import capture_library_logs
+from factorscreen.server.service import Service
+from factorscreen.server.settings import Settings
+from factorscreen.server.store.database import Database
+from factorscreen.validation import invalid
+from factorscreen_api import openapi, problems
+from factorscreen_api.console import mount_console
+from factorscreen_api.gate import Gate
+from factorscreen_api.routes import (
+    analyses,
+    datasets,
+    evaluations,
+    jobs,
+    keys,
+    models,
+    operations,
+    screenings,
+    subjects,
+)
+
+DESCRIPTION = """Fits factor models to series of curves, and tells a screening station whether a new
+pupillogram belongs to the class. It is a screening aid, not a diagnosis or a certified device."""
+
+_RESOURCES = (screenings, datasets, models, jobs, evaluations, analyses, subjects, keys, operations)
+_HANDLED = (Refusal, RequestValidationError, HTTPException, Exception)
+_SWAGGER_FILES = "static-offline-docs"
+
+
+def create_routes() -> FastAPI:
+    """The routes with no service behind them yet, which is enough for the OpenAPI document."""
+    app: FastAPI = FastAPIOffline(
+        title="factorscreen",
+        version=version("factorscreen"),
+        description=DESCRIPTION,
+        servers=[{"url": "."}],  # beside the document, wherever a proxy puts that
+        docs_url=None,
+        redoc_url=None,
+        static_url=f"/{_SWAGGER_FILES}",
+        generate_unique_id_function=lambda route: route.name,
+        separate_input_output_schemas=False,
+        redirect_slashes=False,
+        exception_handlers=dict.fromkeys(_HANDLED, _answer_error),
+        lifespan=_lifespan,
+    )
+    for resource in _RESOURCES:
+        app.include_router(resource.router)
+    app.include_router(operations.open_router)
+    app.include_router(keys.own_router)
+    app.add_route("/docs", _reference, include_in_schema=False)
+    mount_console(app)
+    draft = app.openapi
+    app.openapi = cache(lambda: openapi.finish(draft()))  # type: ignore[method-assign]
+    return app
+
+
+def create_app() -> ASGIApp:
+    capture_library_logs()
+    settings, app = Settings(), create_routes()
+    app.state.service = Service(settings, Database(settings.url))
+    return Gate(app, app.state.service, settings.max_body_mb)
+
+
+async def _reference(_request: Request) -> Response:
+    """Swagger UI. Its links are relative, so that they hold behind a proxy's prefix."""
+    return get_swagger_ui_html(
+        title="factorscreen API",
+        openapi_url="openapi.json",
+        swagger_js_url=f"{_SWAGGER_FILES}/swagger-ui-bundle.js",
+        swagger_css_url=f"{_SWAGGER_FILES}/swagger-ui.css",
+        swagger_favicon_url="console/icon.svg",
+    )
+
+
+async def _answer_error(_request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return problems.from_http_error(error)
+    if isinstance(error, RequestValidationError):
+        error = invalid(error.errors())
+    if isinstance(error, Refusal):
+        return problems.from_refusal(error)
+    raise error  # to the gate, past Starlette's plain-text 500
+
+
+def _on_shutdown_signal(act: Callable[[], None]) -> None:
+    """The lifespan ends only after the last answer, which is too late for those who wait."""
+    uvicorn_handler: Any = signal.getsignal(signal.SIGTERM)
+
+    def handle(number: int, frame: object) -> None:
+        act()
+        uvicorn_handler(number, frame)
+
+    if callable(uvicorn_handler):
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, handle)
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    when_parent_dies(lambda: os.kill(os.getpid(), signal.SIGTERM))
+    _on_shutdown_signal(app.state.service.jobs.stop_waiting)
+    warm_up()
+    threadpool_limits(1)  # scoring multiplies small matrices, on which threads only lose time
+    gc.freeze()  # or each full collection walks every imported module, and stalls the answers
+    gc.set_threshold(100_000)  # a large batch makes that many objects, none of them in a cycle
+    with app.state.service.database.checkpointing():
+        yield
+    app.state.service.database.close()

@@ -1,0 +1,3 @@
+from factorscreen_api.cli.main import app
+
+app(prog_name="factorscreen")

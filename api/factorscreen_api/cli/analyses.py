@@ -1,0 +1,116 @@
+"""Run an analysis of any kind that the server has, and fetch its result."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from factorscreen_api.cli.command import Client, Force, Limit, command
+from factorscreen_api.cli.datasets import find_dataset
+from factorscreen_api.cli.jobs import Wait, run_job
+from factorscreen_api.cli.options import Settings, as_body, check_kind
+from factorscreen_api.cli.output import Failure, Fields, facts, new_file, warnings
+from factorscreen_api.cli.remote import route
+
+ITEMS_SHOWN = 8
+
+Kind = Annotated[str, typer.Argument(help="pca, factor, lagged-pca, ssa, orbit or factorization.")]
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", help="Save the result as .csv, .npz or .json.")
+]
+Field = Annotated[str | None, typer.Option(help="For .csv: only this array, such as scores.")]
+
+commands = typer.Typer()
+group = typer.Typer(help="List and fetch the results of analyses.", no_args_is_help=True)
+
+
+@command(commands, panel="Analyses")
+def analyse(
+    client: Client,
+    kind: Kind,
+    dataset: Annotated[str | None, typer.Argument(help="The dataset's id or name.")] = None,
+    settings: Settings = None,
+    output: Output = None,
+    field: Field = None,
+    force: Force = False,
+    wait: Wait = True,
+) -> None:
+    """Run an analysis. `factorscreen options KIND` lists what --set can name."""
+    if output and not wait:
+        raise typer.BadParameter("there is no result to save with --no-wait.", param_hint="-o")
+
+    def run() -> str:
+        check_kind(client, kind)
+        flags = {"dataset_id": dataset and find_dataset(client, dataset)["id"]}
+        body = as_body(client, kind, flags, settings)
+        return run_job(client, route("analyses", kind), body, wait)
+
+    _deliver(client, run, output, field, force)
+
+
+@command(group, "list")
+def list_analyses(client: Client, kind: str | None = None, limit: Limit = 50) -> None:
+    """List results, newest first."""
+    results = client.items(route("analyses"), limit, kind=kind)
+    client.show_table(results, "kind", "id", "created_at", "dataset_id")
+
+
+@command(group)
+def show(
+    client: Client,
+    kind: Kind,
+    id: str,
+    output: Output = None,
+    field: Field = None,
+    force: Force = False,
+) -> None:
+    """Print or save a stored result."""
+    _deliver(client, lambda: route("analyses", kind, id), output, field, force)
+
+
+def _deliver(
+    client: Client,
+    result_url: Callable[[], str],
+    output: Path | None,
+    field: str | None,
+    force: bool,
+) -> None:
+    """The file is checked before `result_url` is called, which may run a long job."""
+    form = output and output.suffix.lower()[1:]
+    if form not in (None, "csv", "npz", "json") or (field and form != "csv"):
+        raise typer.BadParameter(
+            "name a .csv, .npz or .json file; with --field, a .csv.", param_hint="--output"
+        )
+    if output is None:
+        return client.show(client.get(result_url()), _view)
+    with new_file(output, force) as file:
+        url = result_url()
+        try:
+            client.download(url if form == "json" else f"{url}/{form}", file, field=field)
+        except Failure as error:
+            raise Failure(f"{error} The result is at {url}") from None
+    client.show({"result_url": url, "file": str(output)}, f"Wrote {output} from {url}")
+
+
+def _view(result: Fields) -> None:
+    left_out = ("options", "warnings", "created_at")
+    facts(dict(_outline({name: result[name] for name in result if name not in left_out})))
+    warnings(result["warnings"])
+
+
+def _outline(fields: Fields, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Numbers as they are, the start of each list, and the size of each table."""
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            yield from _outline(value, f"{prefix}{name}.")
+        elif isinstance(value, list) and value and isinstance(value[0], list | dict):
+            yield prefix + name, f"[{' × '.join(map(str, _shape(value)))}]"
+        elif isinstance(value, list) and len(value) > ITEMS_SHOWN:
+            yield prefix + name, [*value[:ITEMS_SHOWN], f"... ({len(value)} in all)"]
+        elif value is not None:
+            yield prefix + name, value
+
+
+def _shape(value: Any) -> list[int]:
+    return [len(value), *_shape(value[0])] if isinstance(value, list) and value else []

@@ -1,0 +1,32 @@
+"""The multipart forms of uploads."""
+
+from typing import Annotated
+
+from fastapi import Depends, Request, UploadFile
+from pydantic import WithJsonSchema
+
+from factorscreen.errors import Refusal
+from factorscreen.schema import Text
+from factorscreen.series.data import FileOptions, Upload
+
+
+class FileForm(FileOptions):
+    # `format: binary` is what SDK generators take for a file.
+    file: Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]
+
+    def read(self) -> Upload:
+        return Upload(self.file.filename or "", self.file.file.read(), self)
+
+
+class DatasetForm(FileForm):
+    name: Text | None = None
+    """The file's name by default."""
+
+
+async def _check_one_file(request: Request) -> None:
+    """FastAPI would take the last, and drop the others in silence."""
+    if len((await request.form()).getlist("file")) > 1:
+        raise Refusal("too_many_files", "The form holds several files. Send one a request.")
+
+
+ONE_FILE = [Depends(_check_one_file)]

@@ -1,0 +1,127 @@
+"""The one ASGI layer around every request: its id, key and size, then its errors, log and metrics.
+
+Key and size are checked before any of the body is read.
+"""
+
+import re
+import time
+from functools import cache
+
+import prometheus_client
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from factorscreen.errors import Refusal, TooLarge, Unauthenticated
+from factorscreen.resources.ids import new_id
+from factorscreen.server.logs import log, log_error
+from factorscreen.server.service import Service
+from factorscreen.server.store.erasures import note_arrival
+from factorscreen_api import problems
+from factorscreen_api.encodings import check_uncompressed
+from factorscreen_api.prefix import take_prefix
+from factorscreen_api.routes import screenings
+
+SECONDS = prometheus_client.Histogram(
+    "factorscreen_request_seconds",
+    "Time to answer a request.",
+    ["method", "route", "status"],
+    buckets=(0.002, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5, 10),
+)
+
+_timer = cache(SECONDS.labels)
+_METHODS = {"GET", "HEAD", "POST", "PUT", "DELETE"}
+_PLAIN_ID = re.compile(rb"[\w.-]{1,64}")
+_PRIVATE = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, service: Service, max_body_mb: int) -> None:
+        self._app = app
+        self._service = service
+        self._max_body_mb = max_body_mb
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        note_arrival()
+        start, headers, status = time.perf_counter(), dict(scope["headers"]), 0
+        given_id = headers.get(b"x-request-id", b"")
+        request_id = given_id.decode() if _PLAIN_ID.fullmatch(given_id) else new_id()
+        prefix = headers.get(b"x-forwarded-prefix")
+        path = take_prefix(scope, prefix) if prefix else scope["path"]
+        guarded = path.startswith(("/v1", "/metrics"))
+
+        async def answer(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                own = [(b"x-request-id", request_id.encode()), *(_PRIVATE if guarded else ())]
+                message["headers"] = [*message["headers"], *own]
+            await send(message)
+
+        try:
+            if guarded:
+                scope["caller"] = await self._service.keys.authenticate(_key(headers))
+            self._check_size(int(headers.get(b"content-length", 0)))
+            if coding := headers.get(b"content-encoding"):
+                check_uncompressed(coding)
+            if b"transfer-encoding" in headers:
+                receive = self._counting(receive)
+            if model := screenings.model_addressed(scope["method"], path):
+                await screenings.serve(self._service, model, scope, headers, receive, answer)
+            else:
+                await self._app(scope, receive, answer)
+        except ClientDisconnect:
+            status = 499
+        except Refusal as refusal:
+            await problems.from_refusal(refusal)(scope, receive, answer)
+        except Exception as error:
+            log_error("request_failed", error, request_id=request_id)
+            if not status:
+                detail = f"The service met a fault. Its log has the request id {request_id}."
+                await problems.problem(500, "internal_error", detail)(scope, receive, answer)
+        _account(scope, request_id, status, time.perf_counter() - start)
+
+    def _check_size(self, size: int) -> None:
+        if size > self._max_body_mb * 2**20:
+            raise TooLarge(
+                "body_too_large",
+                f"The body is over the limit of {self._max_body_mb} MB. Send the data in parts.",
+            )
+
+    def _counting(self, receive: Receive) -> Receive:
+        size = 0
+
+        async def counted() -> Message:
+            nonlocal size
+            message = await receive()
+            size += len(message.get("body", b""))
+            self._check_size(size)
+            return message
+
+        return counted
+
+
+def _key(headers: dict[bytes, bytes]) -> str:
+    scheme, _, key = headers.get(b"authorization", b"").decode("latin-1").partition(" ")
+    if scheme.lower() != "bearer" or not key:
+        raise Unauthenticated(
+            "key_required", "Send a key in the header `Authorization: Bearer KEY`."
+        )
+    return key.strip()
+
+
+def _account(scope: Scope, request_id: str, status: int, seconds: float) -> None:
+    # The route's template, never the path or query: they may name a subject.
+    route = getattr(scope.get("route"), "path", "other")
+    method = scope["method"] if scope["method"] in _METHODS else "other"
+    _timer(method, route, status).observe(seconds)
+    log(
+        "request",
+        request_id=request_id,
+        method=method,
+        route=route,
+        status=status,
+        ms=round(seconds * 1000, 1),
+        key_id=getattr(scope.get("caller"), "key_id", None),
+    )

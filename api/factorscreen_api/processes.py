@@ -1,0 +1,152 @@
+"""The processes of a running service: the API's, and the worker that `serve` keeps beside them."""
+
+import os
+import shlex
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import uvicorn
+
+from factorscreen.errors import Refusal
+from factorscreen.server import demo
+from factorscreen.server.jobs.worker import work
+from factorscreen.server.logs import capture_library_logs, log
+from factorscreen.server.service import Service, job_handlers
+from factorscreen.server.settings import Settings
+from factorscreen.server.store.database import Database, make_private_file
+from factorscreen.server.store.migrate import migrate
+from factorscreen_api.http11 import Http11
+
+GRACE_SECONDS = 10
+RESTART_SECONDS = 1
+
+
+def serve(host: str, port: int, api_processes: int, with_demo: bool, with_worker: bool) -> None:
+    # Child processes read their settings from the environment.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    if with_demo:
+        os.environ["FACTORSCREEN_DATABASE_URL"] = f"sqlite:///{Settings().data_dir / 'demo.db'}"
+    settings = Settings()
+    _check_address(host, port)
+    service = Service(settings, _open(settings))
+    if with_demo or not settings.admin_key:
+        service.keys.ensure_admin(settings.admin_key_file)
+    address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    greeting = [f"factorscreen is starting at {address} (API reference: {address}/docs)"]
+    if settings.admin_key_file.exists():
+        greeting.append(f"The admin key is in {settings.admin_key_file}")
+    if with_demo:
+        greeting.append(_install_demo(service, settings, address))
+    print("\n".join(greeting), flush=True)
+    # uvicorn raises the signal again once it has drained; this lets the worker stop first.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    with ExitStack() as stack:
+        # While it is open, `restore` can tell that the database is in use.
+        stack.callback(service.database.close)
+        if with_worker:
+            stack.enter_context(_own_worker())
+        if api_processes > 1:
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(
+                tempfile.TemporaryDirectory()
+            )
+        uvicorn.run(
+            "factorscreen_api.app:create_app",
+            factory=True,
+            host=host,
+            port=port,
+            workers=api_processes,
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            http=Http11,
+            ws="none",
+            timeout_graceful_shutdown=GRACE_SECONDS,
+            timeout_worker_healthcheck=60,  # parsing a huge body holds the interpreter for long
+        )
+
+
+def run_worker(attached: bool) -> None:
+    """An `attached` worker stops when its input closes, so it never outlives a killed `serve`."""
+
+    def stop_with_input() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        while True:  # the signal is ignored for a moment, while the fork server is started
+            os.kill(os.getpid(), signal.SIGTERM)
+            time.sleep(RESTART_SECONDS)
+
+    if attached:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for `serve`
+        threading.Thread(target=stop_with_input, daemon=True).start()
+    settings = Settings()
+    # Each child imports the command's script again, so what that needs is preloaded too.
+    work(
+        settings,
+        _open(settings),
+        job_handlers,
+        preload=["factorscreen.server.preload", "factorscreen_api.cli.main"],
+    )
+
+
+def _check_address(host: str, port: int) -> None:
+    """Before anything is changed or started, and in plainer words than uvicorn's."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        reason = str(error.strerror).partition(" (")[0]
+        raise Refusal(
+            "address_unusable",
+            f"Cannot listen on {host} port {port}: {reason}. Choose another --host or --port.",
+        ) from None
+
+
+def _open(settings: Settings) -> Database:
+    capture_library_logs()
+    database = Database(settings.url)
+    migrate(database)
+    return database
+
+
+def _install_demo(service: Service, settings: Settings, address: str) -> str:
+    request: Path = settings.data_dir / "demo-request.json"
+    make_private_file(request)
+    demo.install_demo(service, request)
+    key_file = shlex.quote(str(settings.admin_key_file))
+    return (
+        f"The model {demo.MODEL!r} is fitted to SIMULATED pupillograms. Screen a curve with:\n\n"
+        f'curl -H "Authorization: Bearer $(cat {key_file})" -H "Content-Type: application/json" '
+        f"-d @{shlex.quote(str(request))} {address}/v1/models/{demo.MODEL}/screenings\n"
+    )
+
+
+@contextmanager
+def _own_worker() -> Iterator[None]:
+    """Keep one worker running, and start another whenever it dies."""
+    command = [sys.executable, "-P", "-m", "factorscreen_api.cli", "worker", "--attached"]
+    environment, stopping = dict(os.environ), threading.Event()
+    lifeline, held_end = os.pipe()
+
+    def keep_running() -> None:
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # for the worker as it starts
+        while not stopping.is_set():
+            exit_code = subprocess.call(command, stdin=lifeline, env=environment)
+            if not stopping.wait(RESTART_SECONDS):
+                log("worker_exited", "warning", exit_code=exit_code)
+
+    keeper = threading.Thread(target=keep_running, daemon=True)
+    keeper.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        os.close(held_end)
+        keeper.join(GRACE_SECONDS)

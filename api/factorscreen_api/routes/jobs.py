@@ -1,0 +1,40 @@
+from typing import Annotated
+
+from fastapi import Query, Request
+
+from factorscreen.resources.base import Page
+from factorscreen.resources.jobs import Job, JobFilter
+from factorscreen_api.routing import ANALYSTS, Id, Uses, router_for
+
+MAX_WAIT_SECONDS = 3600
+
+router = router_for("jobs", ANALYSTS)
+
+
+@router.get("/jobs")
+def list_jobs(service: Uses, request: Request, filter: Annotated[JobFilter, Query()]) -> Page[Job]:
+    page = service.jobs.page(filter)
+    return Page(items=[_linked(job, request) for job in page.items], next=page.next)
+
+
+@router.get("/jobs/{id}")
+async def get_job(
+    service: Uses,
+    request: Request,
+    id: Id,
+    wait: Annotated[float, Query(ge=0, le=MAX_WAIT_SECONDS)] = 0,
+) -> Job:
+    """With `wait`, answers as soon as the job ends, or after that many seconds."""
+    return _linked(await service.jobs.wait(id, wait), request)
+
+
+@router.post("/jobs/{id}/cancel")
+def cancel_job(service: Uses, id: Id) -> Job:
+    """Stops the computation. A cancelled job stores nothing."""
+    return service.jobs.cancel(id)
+
+
+def _linked(job: Job, request: Request) -> Job:
+    """A `result_url` is stored from /v1 on, and answered with the proxy's prefix."""
+    url = job.result_url and request.scope["root_path"] + job.result_url
+    return job.model_copy(update={"result_url": url})

@@ -1,0 +1,113 @@
+from typing import Annotated
+
+from fastapi import Path, Query
+
+from factorscreen.models import simulation
+from factorscreen.models.curves import Curves
+from factorscreen.models.model_file import ModelFile
+from factorscreen.resources.base import Page
+from factorscreen.resources.drift import DriftReport
+from factorscreen.resources.jobs import Job
+from factorscreen.resources.models import (
+    Activation,
+    Baseline,
+    FitRequest,
+    ModelName,
+    ModelVersion,
+    StoredModel,
+    VersionHeader,
+    VersionNumber,
+)
+from factorscreen.schema import Text
+from factorscreen_api.routing import ANALYSTS, Id, Paged, Uses, router_for
+
+router = router_for("models", ANALYSTS)
+
+Number = Annotated[VersionNumber, Path()]
+ChosenVersion = Annotated[VersionNumber | None, Query(description="The active one by default.")]
+
+
+@router.post("/models", status_code=202)
+def fit_model(service: Uses, request: FitRequest) -> Job:
+    """Fit a new version. The first is active at once; a later one waits for its activation."""
+    return service.fits.submit(request)
+
+
+@router.get("/models")
+def list_models(service: Uses, paging: Paged) -> Page[StoredModel]:
+    return service.catalog.page(paging)
+
+
+@router.get("/models/{name}")
+def get_model(service: Uses, name: Id) -> StoredModel:
+    return service.catalog.get(name)
+
+
+@router.delete("/models/{name}", status_code=204)
+def delete_model(service: Uses, name: Id) -> None:
+    """Refused while any screening is recorded with it."""
+    service.catalog.delete(name)
+
+
+@router.put("/models/{name}/active")
+def activate_version(service: Uses, name: Id, activation: Activation) -> StoredModel:
+    """Choose the version that answers screenings. An earlier one is a rollback."""
+    return service.catalog.activate(name, activation)
+
+
+@router.get("/models/{name}/versions")
+def list_versions(service: Uses, name: Id, paging: Paged) -> Page[VersionHeader]:
+    return service.catalog.versions(name, paging)
+
+
+@router.post("/models/{name}/versions", status_code=201)
+def import_version(
+    service: Uses, name: Annotated[ModelName, Path()], file: ModelFile
+) -> ModelVersion:
+    """Add an exported file as the next version of this name."""
+    return service.transfer.add(name, file)
+
+
+@router.get("/models/{name}/versions/{version}")
+def get_version(service: Uses, name: Id, version: Number) -> ModelVersion:
+    return service.catalog.describe(name, version)
+
+
+@router.get("/models/{name}/versions/{version}/export")
+def export_version(service: Uses, name: Id, version: Number) -> ModelFile:
+    return service.transfer.export(name, version)
+
+
+@router.post("/models/{name}/versions/{version}/simulations")
+def simulate(
+    service: Uses, name: Id, version: Number, request: simulation.SimulationRequest
+) -> simulation.Simulation:
+    """Draw new curves from the model."""
+    return simulation.simulate(service.catalog.version(name, version).screener, request)
+
+
+@router.get("/models/{name}/drift")
+def get_drift(
+    service: Uses, name: Id, version: ChosenVersion = None, station: Text | None = None
+) -> DriftReport:
+    """Whether each station's recent factor scores have moved. It may be read at any time."""
+    return service.drifts.report(name, version, station)
+
+
+@router.put("/models/{name}/baselines/{subject:path}")
+def enrol(
+    service: Uses, name: Id, subject: Id, curves: Curves, version: ChosenVersion = None
+) -> Baseline:
+    """Set a person's baseline, in place of any earlier one."""
+    return service.baselines.enrol(name, subject, curves, version)
+
+
+@router.get("/models/{name}/baselines/{subject:path}")
+def get_baseline(service: Uses, name: Id, subject: Id, version: ChosenVersion = None) -> Baseline:
+    return service.baselines.get(name, subject, version)
+
+
+@router.delete("/models/{name}/baselines/{subject:path}", status_code=204)
+def withdraw_baseline(service: Uses, name: Id, subject: Id) -> None:
+    """The records made with it keep it."""
+    service.baselines.withdraw(name, subject)

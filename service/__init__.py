@@ -1,1 +1,0 @@
-"""The use cases, and the series, mathematics, store and jobs beneath them."""

@@ -1,1 +1,0 @@
-"""Datasets: series sent as JSON or as a file, stored whole, and read back by pages."""

@@ -1,0 +1,96 @@
+"""The options and findings of `factor`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from factorscreen.analyses.kind import Selection
+from factorscreen.analyses.observations import ObservationFindings
+from factorscreen.limits import MAX_VARIABLES
+from factorscreen.methods.extraction import Extraction
+from factorscreen.methods.factor.rotation import Rotation
+from factorscreen.methods.factor.scores import ScoreMethod
+from factorscreen.schema import Matrix, Result, Text, Vector, axes
+
+MAX_FACTORS = 100
+
+
+class FactorOptions(Selection):
+    dataset_id: Text | None = None
+    """The data. Give either this, or `correlation` and `observations`."""
+    correlation: (
+        Annotated[list[list[float]], Field(min_length=2, max_length=MAX_VARIABLES)] | None
+    ) = None
+    """A correlation matrix, in place of a dataset. `variables` then names its rows."""
+    observations: Annotated[int, Field(ge=2, le=10**12)] | None = None
+    """How many observations `correlation` was computed from."""
+    factors: Annotated[int, Field(ge=1, le=MAX_FACTORS)] | None = None
+    """How many factors to extract. By default, as many as parallel analysis finds."""
+    extraction: Extraction = "principal_axis"
+    """How the loadings are estimated."""
+    rotation: Rotation = "none"
+    """`varimax` keeps the factors uncorrelated; `promax` lets them correlate."""
+
+
+class ParallelAnalysis(Result):
+    factors: int
+    """How many leading eigenvalues exceed their thresholds."""
+    reduced: bool
+    """Whether squared multiple correlations stood on the diagonal, in place of ones."""
+    eigenvalues: Vector = axes("factor")
+    """Those of the data."""
+    thresholds: Vector = axes("factor")
+    """The 95th percentiles of those of uncorrelated normal data of the same size."""
+
+
+class SamplingAdequacy(Result):
+    overall: float | None
+    """From 0 to 1. Under 0.5, the variables share too little for common factors."""
+    variables: Vector = axes("variable")
+    """The same for each variable."""
+
+
+class ChiSquareTest(Result):
+    statistic: float
+    """With Bartlett's correction for the sample's size."""
+    degrees_of_freedom: int
+    """Of the χ² distribution that the statistic follows for normal, independent observations."""
+    p_value: float
+    """The chance of a statistic this large if the hypothesis holds."""
+
+
+class FactorFindings(ObservationFindings):
+    observations: int
+    """How many observations the correlations come from."""
+    factors: int
+    """How many factors were extracted."""
+    loadings: Matrix = axes("variable", "factor")
+    """After the rotation; for promax, the pattern."""
+    structure: Matrix = axes("variable", "factor")
+    """The correlations of variables with factors: the loadings, except under promax."""
+    factor_correlations: Matrix = axes("factor", "factor")
+    """The identity, except under promax."""
+    rotation_matrix: Matrix = axes("factor", "factor")
+    """The unrotated loadings times this are `loadings`."""
+    communalities: Vector = axes("variable")
+    """The share of each variable's variance that the factors explain."""
+    uniquenesses: Vector = axes("variable")
+    """One less the communalities."""
+    explained: Vector = axes("factor")
+    """Each factor's share of the total variance."""
+    scree: Vector = axes("component")
+    """The eigenvalues of the correlation matrix."""
+    parallel_analysis: ParallelAnalysis | None
+    """How the count was chosen; null where `factors` was given."""
+    kmo: SamplingAdequacy | None
+    """Kaiser, Meyer and Olkin's measure; null where the matrix is singular."""
+    bartlett: ChiSquareTest | None
+    """The test that the variables are uncorrelated; null where the matrix is singular."""
+    goodness_of_fit: ChiSquareTest | None
+    """For maximum likelihood, the test that so many factors are enough."""
+    score_method: ScoreMethod
+    """`regression`, unless the matrix is too near singular for it."""
+    score_weights: Matrix = axes("variable", "factor")
+    """Standardised observations times these are factor scores."""
+    scores: Matrix | None = axes("observation", "factor")
+    """Null where only a correlation matrix was given."""

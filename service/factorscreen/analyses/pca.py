@@ -1,0 +1,116 @@
+"""The `pca` analysis."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from factorscreen.analyses.kind import DatasetSelection, Kind
+from factorscreen.analyses.observations import ObservationFindings, Observations
+from factorscreen.analyses.sizes import (
+    affordable_components,
+    check_cells,
+    fewer_components_warnings,
+)
+from factorscreen.arrays import Progress
+from factorscreen.methods.pca import check_rank, principal_components
+from factorscreen.schema import Matrix, Vector, axes
+from factorscreen.series.series_set import SeriesSet
+
+MAX_DIMENSIONS = 5_000
+
+
+class PcaOptions(DatasetSelection):
+    standardize: bool = False
+    """Use the correlation matrix in place of the covariance matrix; do so for mixed units."""
+    components: Annotated[int, Field(ge=1, le=MAX_DIMENSIONS)] | None = None
+    """How many components to give. By default all, unless the result would be very large."""
+
+
+class PcaFindings(ObservationFindings):
+    rank: int
+    """How many components the data have."""
+    eigenvalues: Vector = axes("component")
+    """The components' variances, with the divisor N − 1."""
+    explained: Vector = axes("component")
+    """Each component's share of the total variance."""
+    scree: Vector = axes("component")
+    """All `rank` eigenvalues, however few components were asked for."""
+    eigenvectors: Matrix = axes("variable", "component")
+    """Unit columns, each with its largest entry positive."""
+    loadings: Matrix = axes("variable", "component")
+    """The eigenvectors times the roots of their eigenvalues."""
+    correlations: Matrix = axes("variable", "component")
+    """Of each variable with each component; null for a constant variable."""
+    contributions: Matrix = axes("variable", "component")
+    """Each variable's share of a component. A column sums to 1."""
+    scores: Matrix = axes("observation", "component")
+    """The centred, and perhaps standardised, observations times the eigenvectors."""
+    observation_contributions: Matrix = axes("observation", "component")
+    """Each observation's share of a component's variance. A column sums to 1."""
+    means: Vector = axes("variable")
+    """What was subtracted from each variable."""
+    scales: Vector = axes("variable")
+    """What each variable was then divided by: its standard deviation, or 1."""
+
+
+def check(options: PcaOptions, series: SeriesSet) -> Observations:
+    table = Observations.of(series)
+    count, width = table.rows.shape
+    check_rank(
+        options.components, min(count - 1, width) if (table.rows != table.rows[0]).any() else 0
+    )
+    check_cells(
+        min(count, width) ** 2,
+        "The covariance matrix",
+        "Use fewer `series` or `variables`, or a shorter `time_range`.",
+        MAX_DIMENSIONS**2,
+    )
+    check_cells(
+        _cells_each(table) * (options.components or 1), "The result", "Ask for fewer `components`."
+    )
+    if options.standardize:
+        table.refuse_constants(", or do not `standardize`")
+    return table
+
+
+def run(options: PcaOptions, series: SeriesSet, _progress: Progress) -> PcaFindings:
+    table = check(options, series)
+    found = principal_components(
+        table.rows,
+        standardize=options.standardize,
+        at_most=options.components or affordable_components(_cells_each(table)),
+        names=table.variables,
+    )
+    rank = len(found.scree)
+    check_rank(options.components, rank)
+    return PcaFindings(
+        **table.described(),
+        warnings=fewer_components_warnings(options.components, len(found.eigenvalues), rank),
+        rank=rank,
+        eigenvalues=found.eigenvalues,
+        explained=found.explained,
+        scree=found.scree,
+        eigenvectors=found.eigenvectors,
+        loadings=found.loadings,
+        correlations=found.correlations,
+        contributions=found.eigenvectors**2,
+        scores=found.scores,
+        observation_contributions=found.observation_contributions,
+        means=found.means,
+        scales=found.scales,
+    )
+
+
+def _cells_each(table: Observations) -> int:
+    count, width = table.rows.shape
+    return 2 * count + 4 * width
+
+
+KIND = Kind(
+    name="pca",
+    summary="Principal components of a cohort of curves, or of the rows of matrix series",
+    options=PcaOptions,
+    findings=PcaFindings,
+    check=check,
+    run=run,
+)

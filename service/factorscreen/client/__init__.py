@@ -1,0 +1,1 @@
+"""The HTTP client, which the command line uses too."""

@@ -1,0 +1,118 @@
+"""The refusals that can be known before a fit starts."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from factorscreen.errors import Refusal
+from factorscreen.methods.class_model.calibration import subjects_needed
+from factorscreen.methods.class_model.cohort import Cohort, as_promised, assign_folds
+from factorscreen.methods.class_model.moments import Moments
+from factorscreen.methods.class_model.published import regular_spectrum
+from factorscreen.methods.class_model.settings import FitSettings
+from factorscreen.methods.extraction import check_factors
+
+MOST_POINTS = 4000
+"""A fit holds a few matrices of time points × time points."""
+MOST_FACTORS = 100
+MOST_ALTERNATIVES = 20
+LEAST_SUBJECTS = 4
+LEAST_ALTERNATIVE_SUBJECTS = 3
+LEAST_RATE = 1e-6
+
+
+def check_fit(reference: Cohort, settings: FitSettings, alternatives: Mapping[str, Cohort]) -> None:
+    check_inputs(reference, settings, alternatives)
+    if settings.rule == "published":
+        moments = Moments.of(reference.curves, np.arange(len(reference.curves)))
+        regular_spectrum(*moments.standardised(), moments.count)
+
+
+def check_inputs(
+    reference: Cohort, settings: FitSettings, alternatives: Mapping[str, Cohort]
+) -> None:
+    """All the checks that a fit does not make in passing."""
+    _check_settings(settings, len(alternatives))
+    points = reference.curves.shape[1]
+    if points > MOST_POINTS:
+        raise Refusal(
+            "too_many_points",
+            f"The curves have {points:,} time points, all variables together, and a class model "
+            f"takes at most {MOST_POINTS:,}. Resample or shorten them, or choose fewer variables.",
+        )
+    reference, *others = as_promised([reference, *alternatives.values()], settings.promise)
+    check_class(reference, settings)
+    for label, other in zip(alternatives, others, strict=True):
+        _check_size(other, LEAST_ALTERNATIVE_SUBJECTS, f"The alternative {label!r}", settings, "")
+
+
+def check_class(cohort: Cohort, settings: FitSettings) -> None:
+    """Refuse a cohort that cannot have a membership decision."""
+    varying = _varying_points(cohort)
+    if not varying and len(cohort.curves) > 1:
+        raise Refusal(
+            "identical_curves",
+            f"All {len(cohort.curves)} curves of the cohort are identical, so there is no "
+            "variation to model. Check that each series holds its own recording.",
+        )
+    rate = settings.false_alarm_rate
+    needed = subjects_needed(rate) if settings.rule == "calibrated" else 0
+    if needed > LEAST_SUBJECTS:
+        who = f"A false-alarm rate of {rate:g}"
+        _check_size(cohort, needed, who, settings, ", or raise false_alarm_rate")
+    _check_size(cohort, LEAST_SUBJECTS, "A class model", settings, "")
+    check_factors(varying, settings.factors or 1, settings.extraction)
+    most = most_factors_of(cohort)
+    if (settings.factors or 1) > most:
+        raise Refusal(
+            "too_many_factors",
+            f"A cohort of {len(cohort.curves)} curves supports at most {most} factors, and "
+            f"{settings.factors} were asked for. Ask for fewer, or leave factors out.",
+        )
+
+
+def most_factors_of(cohort: Cohort) -> int:
+    """Every fold must keep a direction of variation beyond the factors."""
+    smallest_training = len(cohort.curves) - np.bincount(assign_folds([cohort])[0]).max()
+    return min(int(smallest_training) - 2, MOST_FACTORS)
+
+
+def _check_settings(settings: FitSettings, alternatives: int) -> None:
+    for name in ("false_alarm_rate", "confidence_u", "confidence_f"):
+        if not LEAST_RATE <= getattr(settings, name) < 1:
+            raise Refusal("invalid_option", f"Give {name} from {LEAST_RATE:g} to under 1.")
+    if settings.factors is not None and settings.factors < 1:
+        raise Refusal("invalid_option", "Give at least 1 for factors, or leave it out.")
+    if alternatives and settings.rule == "published":
+        raise Refusal(
+            "alternatives_need_calibration",
+            "The published rule knows one class only. Use the calibrated rule, or leave "
+            "alternatives out.",
+        )
+    if alternatives > MOST_ALTERNATIVES:
+        raise Refusal(
+            "too_many_alternatives",
+            f"There are {alternatives} alternatives. Give at most {MOST_ALTERNATIVES}.",
+        )
+
+
+def _check_size(cohort: Cohort, needed: int, who: str, settings: FitSettings, or_else: str) -> None:
+    count = cohort.subject_count
+    if count >= needed:
+        return
+    units = "subjects" if settings.promise == "new_subjects" else "curves"
+    own_model = ""
+    if or_else and len(cohort.curves) >= needed:
+        own_model = ' For a model of these very people, set promise to "same_subjects".'
+    raise Refusal(
+        "too_few_subjects",
+        f"{who} needs at least {needed} {units}, and there are {count}. "
+        f"Add {needed - count} more{or_else}.{own_model}",
+    )
+
+
+def _varying_points(cohort: Cohort) -> int:
+    first = cohort.curves[:1]
+    undecided = (cohort.curves[:32] == first).all(axis=0)
+    constant = (cohort.curves[:, undecided] == first[:, undecided]).all(axis=0)
+    return len(undecided) - int(constant.sum())

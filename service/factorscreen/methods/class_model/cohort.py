@@ -1,0 +1,55 @@
+"""The curves of one class, and their division into folds by subject."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from factorscreen.arrays import Floats, Ints
+from factorscreen.methods.class_model.settings import Promise
+
+FOLDS = 10
+
+
+@dataclass(frozen=True)
+class Cohort:
+    curves: Floats
+    """Curve × time point, finite."""
+    subjects: Ints
+    """A code for each curve's subject. The same person has the same code in every class."""
+    features: Floats
+    """Curve × side measurement, finite. There may be none."""
+    sized: bool = False
+    """Whether the first feature is the curve's size."""
+
+    @property
+    def subject_count(self) -> int:
+        return len(np.unique(self.subjects))
+
+
+def as_promised(cohorts: Sequence[Cohort], promise: Promise) -> list[Cohort]:
+    """The cohorts with the units that are held out as their subjects."""
+    if promise == "new_subjects":
+        return list(cohorts)
+    ends = np.cumsum([len(cohort.curves) for cohort in cohorts])
+    return [
+        replace(cohort, subjects=np.arange(end - len(cohort.curves), end))
+        for cohort, end in zip(cohorts, ends, strict=True)
+    ]
+
+
+def subject_weights(subjects: Ints) -> Floats:
+    """A weight for each curve, such that every subject's weights add up to one."""
+    _, places, counts = np.unique(subjects, return_inverse=True, return_counts=True)
+    return 1 / counts[places]
+
+
+def assign_folds(cohorts: Sequence[Cohort]) -> list[Ints]:
+    """Each cohort's fold numbers. A subject has one fold, whatever classes they are in.
+
+    Subjects are dealt in turn, the smallest class first, so that every class is spread evenly.
+    """
+    rosters = sorted((np.unique(cohort.subjects) for cohort in cohorts), key=len)
+    everyone, first_seen = np.unique(np.concatenate(rosters), return_index=True)
+    folds = first_seen.argsort().argsort() % FOLDS
+    return [folds[np.searchsorted(everyone, cohort.subjects)] for cohort in cohorts]

@@ -1,0 +1,92 @@
+"""Whether a station's recent factor scores have moved from the cohort's.
+
+For each of several moments at which a shift may have begun, everyone screened since gives one
+bounded deviation: from the cohort's centre, or from their own earlier scores if they have any.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from factorscreen.arrays import Floats, Ints
+from factorscreen.methods.class_model.cohort import subject_weights
+from factorscreen.methods.class_model.model import ClassModel, FactorNorms
+
+DRIFT_WINDOW = 1000
+LOOKBACKS = np.array([24, 36, 54, 80, 120, 180, 270, 400, 640, DRIFT_WINDOW])
+LIMIT = 4.2
+SLACK = 0.15
+"""A smaller shift, in rms deviations, is not drift: a few impaired people could cause it."""
+BOUND = 2.0
+"""The most that one person can deviate, however extreme their scores."""
+MOST_REPEATS = 3
+"""A person's further screenings are not trusted to average out more of their variation."""
+LEAST_WITHIN, LEAST_REPEATS = 0.1, 20
+
+
+@dataclass(frozen=True)
+class Drift:
+    drifted: bool
+    statistic: float
+    limit: float
+    factor: int | None
+    direction: Literal["up", "down"] | None
+    counted: int
+    """The people behind the statistic, each once."""
+
+
+def factor_norms(factors: Floats, subjects: Ints) -> FactorNorms:
+    weights = subject_weights(subjects)
+    count = weights.sum()
+    centres = weights @ factors / count
+    spreads = np.sqrt(weights @ (factors - centres) ** 2 / max(count - 1, 1))
+    return FactorNorms(centres, np.maximum(spreads, 1e-6), round(count))
+
+
+def detect_drift(model: ClassModel, factors: Floats, subjects: Ints) -> Drift:
+    """`factors` are a station's screenings, oldest first. It may be asked after every one."""
+    if not len(factors):
+        return Drift(False, 0.0, LIMIT, None, None, 0)
+    norms = model.factor_norms
+    scores = ((factors[-DRIFT_WINDOW:] - norms.centres) / norms.spreads).clip(-5, 5).T
+    people = np.unique(subjects[-DRIFT_WINDOW:], return_inverse=True)[1]
+    counts = _recent_sums(np.ones((1, len(people))), people)
+    sums = _recent_sums(scores, people)
+    within = _within_variance(scores, counts[0, -1], sums[:, -1], people)[:, None, None]
+
+    earlier, present = counts[:, -1:] - counts, counts > 0
+    # The weight of a person's earlier mean in the best guess at their level.
+    trusted = np.minimum(earlier, MOST_REPEATS) * (1 - within)
+    memory = trusted / (trusted + within)
+    expected = memory * (sums[:, -1:] - sums) / np.maximum(earlier, 1)
+    variance = (1 - within) * (1 - memory) + within / counts.clip(1, MOST_REPEATS)
+    precision = present / np.sqrt(variance)
+    deviations = ((sums / np.maximum(counts, 1) - expected) * precision).clip(-BOUND, BOUND)
+
+    totals, counted = deviations.sum(axis=2), present.sum(axis=2)
+    shared_error = (precision * (1 - memory)).sum(axis=2) ** 2 / norms.subjects
+    statistics = (np.abs(totals) - SLACK * counted) / np.sqrt(counted + shared_error)
+    factor, since = np.unravel_index(statistics.argmax(), statistics.shape)
+    statistic = max(float(statistics[factor, since]), 0.0)
+    if statistic <= LIMIT:
+        return Drift(False, statistic, LIMIT, None, None, int(counted[0, -1]))
+    direction: Literal["up", "down"] = "up" if totals[factor, since] > 0 else "down"
+    return Drift(True, statistic, LIMIT, int(factor), direction, int(counted[0, since]))
+
+
+def _recent_sums(values: Floats, people: Ints) -> Floats:
+    """Row × lookback × person: the sum of a person's values among the last so many."""
+    shape = len(LOOKBACKS), int(people.max()) + 1
+    cells = np.searchsorted(LOOKBACKS, np.arange(len(people), 0, -1)) * shape[1] + people
+    sums = [np.bincount(cells, row, shape[0] * shape[1]).reshape(shape) for row in values]
+    return np.cumsum(sums, axis=1)
+
+
+def _within_variance(scores: Floats, counts: Floats, sums: Floats, people: Ints) -> Floats:
+    """For each factor, the share of its variance that lies between one person's screenings."""
+    repeats = len(people) - len(counts)
+    if repeats < LEAST_REPEATS:
+        return np.full(len(scores), 0.5)
+    squares = np.square(scores - (sums / counts)[:, people]).sum(axis=1)
+    return (squares / repeats).clip(LEAST_WITHIN, 1)

@@ -1,0 +1,84 @@
+"""Where in time, and in which factors, a curve departs from its class."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from factorscreen.arrays import Floats
+from factorscreen.methods.class_model.model import BAND_WIDTH, ClassModel
+
+MOST_STRETCHES = 3
+LEAST_SHARE = 0.1
+FAR_OUTSIDE = 3.0
+"""A curve this many rms deviations from the mean is explained by that, whatever its shape."""
+
+
+@dataclass(frozen=True)
+class Stretch:
+    first: int
+    last: int
+    """Inclusive."""
+    above: bool
+    share: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    stretches: tuple[Stretch, ...]
+    factors: tuple[int, ...]
+    """Those outside their own 95% range, the farthest first."""
+    of_shape: bool
+    """Whether the stretches depart from the curve that its own factors predict, not the mean."""
+
+
+def explain(
+    model: ClassModel, curves: Floats, *, segment_length: int | None = None
+) -> list[Explanation]:
+    """No stretch crosses a multiple of `segment_length`, where an unfolded variable ends."""
+    if not len(curves):
+        return []
+    fitted = model.profile.curves
+    statistics, factors = fitted.measure(curves)
+    scores = fitted.standardise(curves)
+    root_u, root_f = (max(model.limits[name], 0) ** 0.5 for name in ("chi2_u", "chi2_f"))
+    unusual_shape = np.sqrt(statistics[:, 0]) * root_f > np.sqrt(statistics[:, 1]) * root_u
+    of_shape = unusual_shape & (np.abs(scores).max(axis=1) < FAR_OUTSIDE)
+    scores -= (factors * of_shape[:, None]) @ fitted.loadings.T
+    stretches = _stretches(scores, segment_length or curves.shape[1])
+    return [
+        Explanation(tuple(found), _far_factors(sizes), shape)
+        for found, sizes, shape in zip(
+            stretches, np.abs(factors).tolist(), of_shape.tolist(), strict=True
+        )
+    ]
+
+
+def _far_factors(sizes: list[float]) -> tuple[int, ...]:
+    far = [k for k, size in enumerate(sizes) if size > BAND_WIDTH]
+    return tuple(sorted(far, key=lambda k: -sizes[k]))
+
+
+def _stretches(deviations: Floats, segment_length: int) -> list[list[Stretch]]:
+    """For each row, the runs of one sign, cut to their large part, with the most squares."""
+    count, points = deviations.shape
+    squares = deviations * deviations
+    large = squares > np.minimum(squares.max(axis=1, keepdims=True) / 4, BAND_WIDTH**2)
+    above = deviations.ravel() > 0
+    begins = np.ones(above.size, bool)
+    np.not_equal(above[1:], above[:-1], out=begins[1:])
+    begins.reshape(count, points)[:, ::segment_length] = True
+    places = np.flatnonzero(large)
+    found: list[list[Stretch]] = [[] for _ in range(count)]
+    if not len(places):
+        return found
+    starts = np.unique(begins.cumsum()[places], return_index=True)[1]
+    sums = np.add.reduceat(squares.ravel()[places], starts)
+    firsts, lasts = places[starts], np.maximum.reduceat(places, starts)
+    rows = firsts // points
+    shares = sums / np.bincount(rows, sums)[rows]
+    order = np.argsort(-shares, kind="stable")
+    fields = rows, firsts % points, lasts % points, above[firsts], shares
+    for row, first, last, sign, share in zip(*(f[order].tolist() for f in fields), strict=True):
+        if not found[row] or (share >= LEAST_SHARE and len(found[row]) < MOST_STRETCHES):
+            found[row].append(Stretch(first, last, sign, share))
+    return found

@@ -1,0 +1,161 @@
+"""The paper's model of a class, and its statistics."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.ndimage import distance_transform_edt
+
+from factorscreen.arrays import Floats
+from factorscreen.errors import Refusal
+from factorscreen.methods.class_model.moments import BLOCK_ROWS, ROUNDING, Moments, reciprocal
+from factorscreen.methods.class_model.spectrum import leading_axes, ridge_after
+from factorscreen.methods.class_model.stored import columns, require, require_shapes
+from factorscreen.methods.extraction import Extraction, extract
+
+TOLERANCE, FOLD_TOLERANCE = 1e-7, 1e-2
+LEAST_LEVEL_WEIGHT = 0.3
+MOST_HALVINGS = 20
+
+
+@dataclass(frozen=True)
+class FactorModel:
+    means: Floats
+    rms: Floats
+    """Zero at a time point that does not vary."""
+    loadings: Floats
+    axes: Floats
+    """Time point × axis: the leading eigenvectors of the correlation matrix R."""
+    eigenvalues: Floats
+    ridge: float
+    """R stands for axes · diag(eigenvalues) · axesᵀ + ridge · I. Zero needs all the axes."""
+    guards_constants: bool = False
+    """Whether a departure counts in χ²_u where the rms is zero. Otherwise it is left out."""
+
+    def __post_init__(self) -> None:
+        points, axes = self.means.size, self.eigenvalues.size
+        require_shapes(
+            means=(self.means, (points,)),
+            rms=(self.rms, (points,)),
+            loadings=(self.loadings, (points, columns(self.loadings))),
+            axes=(self.axes, (points, axes)),
+            eigenvalues=(self.eigenvalues, (axes,)),
+        )
+        require(self.loadings.size and axes, "it has no factors")
+        require(self.rms.min() >= 0 and self.ridge >= 0, "a variance is negative")
+        require(self.eigenvalues.min() + self.ridge > 0, "a variance is not positive")
+
+    def measure(self, curves: Floats) -> tuple[Floats, Floats]:
+        """Each curve's χ²_u, χ²_f and distance along the strong axes, and its common factors."""
+        if len(curves) > BLOCK_ROWS:
+            starts = range(0, len(curves), BLOCK_ROWS)
+            blocks = [self.measure(curves[start : start + BLOCK_ROWS]) for start in starts]
+            return np.vstack([b[0] for b in blocks]), np.vstack([b[1] for b in blocks])
+        scores = self.standardise(curves)
+        projection, weights = self._forms
+        projected = scores @ projection
+        factors = projected[:, : self.loadings.shape[1]].copy()
+        projected *= projected
+        statistics = projected @ weights
+        if self.ridge:
+            statistics[:, 0] += np.vecdot(scores, scores) / self.ridge
+        # Rounding can leave a difference of equal terms just under zero.
+        return np.maximum(statistics, 0, out=statistics), factors
+
+    def standardise(self, curves: Floats) -> Floats:
+        scores = curves - self.means
+        scores *= self._inverse_rms
+        return scores
+
+    @cached_property
+    def _inverse_rms(self) -> Floats:
+        """A guarded constant takes the least rms of the others, which resampling may smear onto it.
+
+        That halves with each step away from them, since it may be in a smaller unit.
+        """
+        constant = self.rms == 0
+        if not self.guards_constants or constant.all():
+            return reciprocal(self.rms)
+        steps = np.minimum(distance_transform_edt(constant), MOST_HALVINGS)
+        allowed = self.rms[~constant].min() * 0.5**steps + ROUNDING * np.abs(self.means)
+        return reciprocal(np.where(constant, allowed, self.rms))
+
+    @cached_property
+    def _forms(self) -> tuple[Floats, Floats]:
+        """[R⁻¹A, axes], and the weights of the squared projections in the statistics."""
+        axes, loadings = np.ascontiguousarray(self.axes), np.ascontiguousarray(self.loadings)
+        factors = loadings.shape[1]
+        outside = 1 / self.ridge if self.ridge else 0.0
+        along = 1 / (self.eigenvalues + self.ridge) - outside
+        regression = axes @ (along[:, None] * (axes.T @ loadings)) + outside * loadings
+        weights = np.zeros((factors + len(along), 3))
+        weights[:factors, :2] = -1, 1
+        weights[factors:, 0] = along
+        # 1/λ for the axes well above the ridge, fading quickly for those under it.
+        weights[factors:, 2] = self.eigenvalues / (self.eigenvalues**2 + (2 * self.ridge) ** 2)
+        weights[factors, 2] *= self._level_weight()
+        return np.hstack([regression, axes]), weights
+
+    def _level_weight(self) -> float:
+        """An axis with nearly all the variance is the curves' level, and says less than shape.
+
+        Its weight falls from 1, at 70% of the variance, to the least, at 91%. χ²_f still guards it.
+        """
+        rest = 1 - self.eigenvalues[0] / max(np.count_nonzero(self.rms), 1)
+        return float(min(max(rest / 0.3, LEAST_LEVEL_WEIGHT), 1))
+
+
+def fit_factor_model(
+    moments: Moments, factors: int, extraction: Extraction, whole: FactorModel | None = None
+) -> FactorModel:
+    """The regularised model, in which neither statistic can be negative.
+
+    A fold is given the `whole` cohort's model, and takes no eigenvalue above that model's. Fewer
+    curves inflate the eigenvalues of noise, which would shrink the held-out statistics, and with
+    them the limits, below what new curves get.
+    """
+    rms, correlation = moments.standardised()
+    values, axes = leading_axes(correlation, factors)
+    tolerance = FOLD_TOLERANCE if whole else TOLERANCE
+    loadings = loadings_of(correlation, rms, factors, extraction, (values, axes), tolerance)
+    if whole:
+        capped = np.minimum(values, whole.eigenvalues)
+        loadings = loadings * np.sqrt(capped[:factors] / values[:factors])
+        values = capped
+    ridge = ridge_after(values, factors)
+    while not _dominates(values, axes, ridge, loadings):
+        ridge *= 1.1
+    return FactorModel(moments.means, rms, loadings, axes, values, ridge)
+
+
+def loadings_of(
+    correlation: Floats,
+    rms: Floats,
+    factors: int,
+    extraction: Extraction,
+    leading: tuple[Floats, Floats],
+    tolerance: float,
+) -> Floats:
+    """Loadings of all time points, with zeros for those that are left out."""
+    if not rms.any():
+        raise Refusal(
+            "identical_curves",
+            "All but a few curves of the cohort are identical, so there is no variation to model. "
+            "Check that each series holds its own recording.",
+        )
+    if rms.all():
+        return extract(
+            correlation, factors, extraction, leading=leading, tolerance=tolerance
+        ).loadings
+    used = np.flatnonzero(rms)
+    loadings = np.zeros((len(rms), factors))
+    part, start = correlation[used][:, used], (leading[0], leading[1][used])
+    loadings[used] = loadings_of(part, rms[used], factors, extraction, start, tolerance)
+    return loadings
+
+
+def _dominates(values: Floats, axes: Floats, ridge: float, loadings: Floats) -> bool:
+    """Whether R − AAᵀ has no negative eigenvalue, that is AᵀR⁻¹A none above 1."""
+    along = axes.T @ loadings
+    shrunk = along.T * (values / (values + ridge)) @ along
+    return bool(np.linalg.eigvalsh(loadings.T @ loadings - shrunk)[-1] <= ridge)

@@ -1,0 +1,68 @@
+"""The paper's rule as printed: plain estimates, no ridge, and χ² quantiles for limits."""
+
+import numpy as np
+from scipy.special import chdtri
+
+from factorscreen.arrays import Floats
+from factorscreen.errors import Refusal
+from factorscreen.methods.class_model.cohort import Cohort, as_promised, assign_folds
+from factorscreen.methods.class_model.factor_model import FactorModel, loadings_of
+from factorscreen.methods.class_model.moments import Moments
+from factorscreen.methods.class_model.rates import Rate, subject_rate
+from factorscreen.methods.class_model.settings import FitSettings
+from factorscreen.methods.extraction import Extraction
+
+SINGULAR = 1e-12
+"""R counts as singular where its least eigenvalue is under this share of its largest."""
+TOLERANCE = 1e-10
+
+
+def fit_published(moments: Moments, factors: int, extraction: Extraction) -> FactorModel:
+    rms, correlation = moments.standardised()
+    values, axes = regular_spectrum(rms, correlation, moments.count)
+    loadings = loadings_of(correlation, rms, factors, extraction, (values, axes), TOLERANCE)
+    return FactorModel(moments.means, rms, loadings, axes, values, 0.0)
+
+
+def regular_spectrum(rms: Floats, correlation: Floats, curves: int) -> tuple[Floats, Floats]:
+    """All eigenvalues and vectors of the time points that vary; refused if R is singular."""
+    used = np.flatnonzero(rms)
+    if curves > len(used) > 0:
+        values, vectors = np.linalg.eigh(correlation[used][:, used])
+        if values[0] > SINGULAR * values[-1]:
+            axes = np.zeros((len(rms), len(used)))
+            axes[used] = vectors[:, ::-1]
+            return values[::-1].copy(), axes
+    raise Refusal(
+        "singular_correlation",
+        f"The published rule inverts the correlation matrix, and that of these {curves} curves on "
+        f"{len(used)} time points is singular: it needs more curves than time points, and curves "
+        "that were not smoothed or interpolated. Use the calibrated rule.",
+    )
+
+
+def published_limits(model: FactorModel, settings: FitSettings) -> Floats:
+    freedom = np.count_nonzero(model.rms), model.loadings.shape[1]
+    tails = [1 - settings.confidence_u, 1 - settings.confidence_f]
+    return np.asarray(chdtri(freedom, tails), np.float64)
+
+
+def hold_out_published(cohort: Cohort, settings: FitSettings, factors: int) -> tuple[Floats, Rate]:
+    """Each curve's statistics without its subject, and the share of them that is rejected."""
+    folds = assign_folds([cohort])[0]
+    whole = Moments.of(cohort.curves, np.arange(len(folds)))
+    statistics, rejected = np.empty((len(folds), 2)), np.empty(len(folds), bool)
+    for fold in np.unique(folds):
+        rows = np.flatnonzero(folds == fold)
+        model = fit_published(whole.without(cohort.curves, rows), factors, settings.extraction)
+        statistics[rows] = model.measure(cohort.curves[rows])[0][:, :2]
+        rejected[rows] = (statistics[rows] >= published_limits(model, settings)).any(axis=1)
+    return statistics, subject_rate(rejected, cohort.subjects)
+
+
+def published_rejections(cohort: Cohort, settings: FitSettings, factors: int) -> Rate | None:
+    """What the published rule would reject of the held-out curves; None where R is singular."""
+    try:
+        return hold_out_published(as_promised([cohort], settings.promise)[0], settings, factors)[1]
+    except Refusal:
+        return None

@@ -1,0 +1,84 @@
+"""Rates and ROC curves in which every subject weighs the same, with 95% intervals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betaincinv
+
+from factorscreen.arrays import Bools, Floats, Ints
+from factorscreen.errors import Refusal
+from factorscreen.methods.class_model.cohort import subject_weights
+
+TAIL = 0.025
+ROC_POINTS = 200
+
+
+@dataclass(frozen=True)
+class Rate:
+    estimate: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Roc:
+    false_alarm_rates: Floats
+    sensitivities: Floats
+    auc: Rate
+
+
+def subject_rate(flags: Bools, subjects: Ints) -> Rate:
+    """The mean over subjects of the share of their curves that is flagged.
+
+    The interval counts a subject as one trial, however many curves they gave.
+    """
+    weights = _shares(subjects)
+    return _clopper_pearson(float(np.average(flags, weights=weights)), len(np.unique(subjects)))
+
+
+def promised_rate(rate: float, subjects: int) -> Rate:
+    """The false alarms of a limit that is an order statistic: among cohorts, a beta law."""
+    low, high = betaincinv(rate * (subjects + 1), (1 - rate) * (subjects + 1), [TAIL, 1 - TAIL])
+    return Rate(rate, float(low), float(high))
+
+
+def roc_curve(
+    reference_scores: Floats, reference_subjects: Ints, other_scores: Floats, other_subjects: Ints
+) -> Roc:
+    """How well high scores tell the other class from the reference."""
+    reference_weights, other_weights = _shares(reference_subjects), _shares(other_subjects)
+    levels, places = np.unique(-np.append(reference_scores, other_scores), return_inverse=True)
+    reference_places, other_places = np.split(places, [len(reference_scores)])
+    alarms = _running_share(reference_places, reference_weights, len(levels))
+    hits = _running_share(other_places, other_weights, len(levels))
+    # DeLong's placements, summed by subject, so that repeats and paired curves count rightly.
+    outranked = (hits[reference_places] + hits[reference_places + 1]) / 2
+    outranking = 1 - (alarms[other_places] + alarms[other_places + 1]) / 2
+    auc = float(np.average(outranking, weights=other_weights))
+    errors = np.append(reference_weights * (outranked - auc), other_weights * (outranking - auc))
+    people = np.unique(np.append(reference_subjects, other_subjects), return_inverse=True)[1]
+    variance = float(np.square(np.bincount(people, errors)).sum())
+    sizes = len(np.unique(reference_subjects)), len(np.unique(other_subjects))
+    trials = min(auc * (1 - auc) / variance, 3 * min(sizes)) if variance > 1e-18 else min(sizes)
+    along = np.searchsorted(alarms + hits, np.linspace(0, 2, ROC_POINTS))
+    shown = np.unique(along) if len(alarms) > ROC_POINTS else slice(None)
+    return Roc(alarms[shown], hits[shown], _clopper_pearson(auc, trials))
+
+
+def _shares(subjects: Ints) -> Floats:
+    if not len(subjects):
+        raise Refusal("no_curves", "A rate needs at least one judged curve of each class.")
+    weights = subject_weights(subjects)
+    return weights / weights.sum()
+
+
+def _running_share(places: Ints, weights: Floats, levels: int) -> Floats:
+    running = np.append(0, np.bincount(places, weights, levels).cumsum())
+    return running / running[-1]
+
+
+def _clopper_pearson(share: float, trials: float) -> Rate:
+    hits, misses = share * trials, (1 - share) * trials
+    low = betaincinv(hits, misses + 1, TAIL) if hits > 0 else 0
+    high = betaincinv(hits + 1, misses, 1 - TAIL) if misses > 0 else 1
+    return Rate(share, float(low), float(high))

@@ -1,0 +1,40 @@
+"""Principal axes: put the communalities on the diagonal, keep the top eigenvectors, repeat."""
+
+import numpy as np
+
+from factorscreen.arrays import Floats
+from factorscreen.methods.extraction.eigen import orthonormal, ritz_pairs
+
+MOST_STEPS = 5000
+PLAIN_STEPS = 10
+
+
+def principal_axes(
+    correlation: Floats, factors: int, vectors: Floats, tolerance: float
+) -> Floats | None:
+    """The loadings at the iteration's fixed point, or None if it is not reached.
+
+    A step does not solve its eigenproblem anew: it improves `vectors` within the span of them
+    and their images, so that vectors and communalities converge together.
+    """
+    variances = correlation.diagonal()
+    unique = settled = np.zeros(len(correlation))
+    image = correlation @ vectors
+    run = 0
+    for _ in range(MOST_STEPS):
+        basis = orthonormal(np.hstack([vectors, image - unique[:, None] * vectors]))
+        reduced = correlation @ basis - unique[:, None] * basis
+        values, vectors, image = ritz_pairs(basis, reduced, vectors.shape[1])
+        loadings = vectors[:, :factors] * np.sqrt(np.maximum(values[:factors], 0))
+        change = variances - (loadings * loadings).sum(axis=1) - unique
+        residual = (image - vectors * values)[:, :factors]
+        if max(np.abs(change).max(), np.abs(residual).max()) < tolerance:
+            return loadings
+        image += unique[:, None] * vectors
+        # The iteration is a gradient descent. Where it crawls, Nesterov's momentum speeds it up.
+        advance = unique + change - settled
+        run = run + 1 if advance @ change > 0 else min(run, PLAIN_STEPS)
+        momentum = max(run - PLAIN_STEPS, 0) / (max(run - PLAIN_STEPS, 0) + 3)
+        settled = unique + change
+        unique = settled + momentum * advance
+    return None

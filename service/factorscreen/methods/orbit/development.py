@@ -1,0 +1,76 @@
+"""Developmental PCA and multipliers: what the first m covariance components say, for each m."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from factorscreen.arrays import Floats, Ints
+from factorscreen.methods.centring import centre, ratio
+from factorscreen.methods.pca import PrincipalComponents
+
+# An eigenvector's entry this small is a zero, blurred by rounding.
+_ZERO_WEIGHT = 1e-12
+
+
+@dataclass(frozen=True)
+class Opposition:
+    """A group of variables that moved as one until `component` (from 0) set them apart."""
+
+    component: int
+    positive: Ints
+    negative: Ints
+    neutral: Ints
+
+
+@dataclass(frozen=True)
+class Multipliers:
+    coefficients: Floats
+    """β: the regression of the total on each component."""
+    r_squared: Floats
+    """The share of the total's variance that the first m components explain."""
+    values: Floats
+    """m × variable; NaN where the first m components leave the variable still."""
+
+
+def reconstructions(pca: PrincipalComponents, count: int) -> Floats:
+    """m × time × variable: the data as the first m components give them, up to m = `count`."""
+    stages = np.empty((count, len(pca.scores), len(pca.means)))
+    stage = pca.means
+    for m in range(count):
+        stage = np.add(stage, np.outer(pca.scores[:, m], pca.eigenvectors[:, m]), out=stages[m])
+    return stages
+
+
+def oppositions(eigenvectors: Floats) -> list[Opposition]:
+    """The tree that the components' signs make, as its forks from the root down."""
+    signs = np.sign(_without_dust(eigenvectors))
+    forks, groups = [], [np.arange(len(signs))]
+    for component, sign in enumerate(signs.T):
+        divided = [[group[sign[group] == side] for side in (1, -1, 0)] for group in groups]
+        forks += [
+            Opposition(component, *sides)
+            for sides in divided
+            if sum(len(side) > 0 for side in sides) > 1
+        ]
+        groups = [side for sides in divided for side in sides if len(side) > 1]
+    return forks
+
+
+def multipliers(pca: PrincipalComponents, total: Floats) -> Multipliers:
+    """Σ β_k λ_k w_kj / Σ λ_k w_kj² over k ≤ m, which ends at cov(total, x_j)/var(x_j)."""
+    centred, _ = centre(total)
+    covariances = centred @ pca.scores / (len(total) - 1)
+    coefficients = covariances / pca.eigenvalues
+    weights = _without_dust(pca.eigenvectors).T
+    return Multipliers(
+        coefficients,
+        ratio(np.cumsum(coefficients * covariances), centred.var(ddof=1, keepdims=True)),
+        ratio(
+            np.cumsum(covariances[:, None] * weights, axis=0),
+            np.cumsum(pca.eigenvalues[:, None] * weights**2, axis=0),
+        ),
+    )
+
+
+def _without_dust(eigenvectors: Floats) -> Floats:
+    return np.where(np.abs(eigenvectors) > _ZERO_WEIGHT, eigenvectors, 0)

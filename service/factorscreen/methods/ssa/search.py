@@ -1,0 +1,153 @@
+"""The leading singular triples of a trajectory matrix that is too large to form.
+
+Each pass runs Lanczos on what the earlier ones left. A pass keeps only what it can resolve beside
+its own largest value, so a weak component under a strong trend is as accurate as an SVD makes it,
+and the last pass looks from a random start for anything that the others could not reach.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from factorscreen.arrays import Floats, Progress
+from factorscreen.errors import Refusal
+from factorscreen.methods.ssa.lanczos import Lanczos, remove
+from factorscreen.methods.ssa.trajectory import Trajectory, Triples
+
+GRAM_RANGE = 1e-5
+"""H Hᵀ resolves eigenvalues down to this share of its largest."""
+_TOLERANCE = 1e-9
+_PROBE_STEPS = 10
+_MOST_RESTARTS = 20
+
+
+@dataclass(frozen=True)
+class Search:
+    trajectory: Trajectory
+    count: int
+    floor: float
+    """A singular value under this is rounding error."""
+    progress: Progress
+
+    def complete(self, found: Triples) -> Triples:
+        """`found`, and whatever else belongs among the `count` largest."""
+        rng = np.random.default_rng(0)
+        window = self.trajectory.window
+        if not len(found) and self.trajectory.channels == 1:
+            found = self._square_pass(rng)
+        resume, stalls = None, 0
+        while len(found) < min(window, self.trajectory.columns):
+            start = rng.standard_normal(window) if resume is None else resume
+            fresh, resume = self._gram_pass(start, found)
+            if len(fresh):
+                found, stalls = found.merged(fresh, self.count), 0
+            elif resume is None:
+                break
+            elif (stalls := stalls + 1) > _MOST_RESTARTS:
+                raise Refusal(
+                    "not_converged",
+                    "The leading singular values lie too close together to be told apart. "
+                    "Use a shorter `window` or fewer `components`.",
+                )
+        return found
+
+    def _square_pass(self, rng: np.random.Generator) -> Triples:
+        """With a window of half the series, H is a symmetric A and at most one more line, h.
+
+        The Krylov space of A from h holds the singular vectors of both sides, at two FFTs a step
+        in place of four. It also sees an oscillation as ±σ, far apart, not as a close pair.
+        """
+        trajectory = self.trajectory
+        side, longer = sorted((trajectory.window, trajectory.positions))
+        edge = trajectory.series[0, side:] if longer > side else np.zeros(side)
+        if longer > side + 1:
+            return trajectory.no_triples()
+        start = edge if np.linalg.norm(edge) else rng.standard_normal(side)
+        lanczos = Lanczos(
+            lambda vector: trajectory.correlate(vector, side),
+            start,
+            np.empty((0, side)),
+            self.count,
+            self.count,
+        )
+        steps = self.count + 8
+        while True:
+            ritz, _, residuals = lanczos.advance(steps)
+            sizes = np.abs(ritz[: self.count])
+            errors = residuals[: self.count][sizes > self.floor] / sizes[sizes > self.floor]
+            steps = self._steps_ahead(lanczos, errors)
+            if not lanczos.finished and (errors > _TOLERANCE).any():
+                continue
+            border = np.linalg.norm(edge) * np.eye(lanczos.size, 1)
+            u, values, vt = np.linalg.svd(np.hstack([lanczos.projection(), border]), False)
+            residuals = lanczos.couplings[-1] * np.maximum(np.abs(u[-1]), np.abs(vt[:, -2]))
+            wanted = np.flatnonzero(values[: self.count] > self.floor)
+            settled = wanted[residuals[wanted] <= _TOLERANCE * values[wanted]]
+            if lanczos.finished or len(settled) == len(wanted):
+                break
+        short, long = _bordered_vectors(lanczos, u.T[settled], vt[settled], side)
+        long = long[:, :longer]
+        left, right = (short, long) if trajectory.window == side else (long, short)
+        return Triples(values[settled], left, right)
+
+    def _gram_pass(self, start: Floats, found: Triples) -> tuple[Triples, Floats | None]:
+        """New triples from Lanczos on H Hᵀ, and where to resume if the basis filled up first."""
+
+        # Rounding comes back only along the triples that are far stronger than the rest.
+        weakest = found.values[-1] if len(found) == self.count else 0
+        strong = found.right[: (found.values > 100 * weakest).sum()]
+
+        def apply(left: Floats) -> Floats:
+            right = self.trajectory.transposed_times(left)
+            remove(right, strong)
+            return self.trajectory.times(right)
+
+        lanczos = Lanczos(apply, start, found.left, self.count, self.count - len(found))
+        # To be among the largest, the i-th new value must displace the i-th last of those found.
+        bars = np.full(self.count, self.floor**2)
+        bars[self.count - len(found) :] = found.values[::-1] ** 2 * (1 + _TOLERANCE)
+        steps = max(self.count - len(found), 1)
+        while True:
+            ritz, coordinates, residuals = lanczos.advance(steps)
+            top = ritz[: self.count]
+            wanted = np.flatnonzero(top > np.maximum(bars[: len(top)], GRAM_RANGE * top[0]))
+            errors = residuals[wanted] / ritz[wanted]
+            steps = self._steps_ahead(lanczos, errors) if len(wanted) else 1
+            if lanczos.finished:
+                break
+            if (errors <= _TOLERANCE).all() and (
+                len(wanted) or _nothing_above(bars[0], ritz, lanczos.couplings)
+            ):
+                break
+        settled, unsettled = wanted[errors <= _TOLERANCE], wanted[errors > _TOLERANCE]
+        left = lanczos.vectors(coordinates[settled])
+        # A trace of a strong vector in a weak one would be magnified in the right vector.
+        left = np.linalg.inv(np.linalg.cholesky(left @ left.T)) @ left
+        resume = lanczos.vectors(coordinates[unsettled[0]]) if len(unsettled) else None
+        return self.trajectory.triples_of(left, found), resume
+
+    def _steps_ahead(self, lanczos: Lanczos, errors: Floats) -> int:
+        """Report progress, and guess low at the steps that are left before the next look."""
+        if not len(errors):
+            return 1
+        decades = np.log10(np.maximum(errors / _TOLERANCE, 1))
+        if len(errors) == self.count:
+            self.progress(max(0.0, 1 + decades.mean() / np.log10(_TOLERANCE)))
+        return int(max(3, min(lanczos.size / 3, decades.max() * lanczos.size / 50)))
+
+
+def _bordered_vectors(lanczos: Lanczos, u: Floats, vt: Floats, side: int) -> tuple[Floats, Floats]:
+    """The singular vectors of [A h] from their coordinates, in one sweep of the basis."""
+    both = np.empty((2 * len(u), side + 1))
+    lanczos.vectors(np.vstack([u, vt[:, :-1]]), out=both[:, :side])
+    both[len(u) :, side] = vt[:, -1]
+    return both[: len(u), :side], both[len(u) :]
+
+
+def _nothing_above(bar: float, ritz: Floats, couplings: Floats) -> bool:
+    """Whether the steps so far would have brought out an eigenvalue over `bar`.
+
+    They multiply its share of the start by the Lanczos polynomial's value there.
+    """
+    gain = np.log10(np.maximum(bar - ritz, np.finfo(float).tiny) / couplings).sum()
+    return len(ritz) >= _PROBE_STEPS or bool(gain > 9)

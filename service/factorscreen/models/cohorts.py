@@ -1,0 +1,201 @@
+"""Choose and prepare the curves that a fit learns from. All refusals of a fit are made here."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from factorscreen.arrays import Bools, Ints
+from factorscreen.errors import Refusal
+from factorscreen.methods.class_model import Cohort, check_fit
+from factorscreen.models.copies import find_originals, merge_subjects
+from factorscreen.models.measuring import Measured, subject_codes
+from factorscreen.models.options import FitOptions
+from factorscreen.series.data import Data
+from factorscreen.series.preparation import Preparation, plan_preparation
+from factorscreen.series.series_set import SeriesSet
+from factorscreen.series.summary import subjects_in
+
+LABELS_SHOWN = 20
+DUPLICATE = "duplicate"
+_SPAN_REMEDY = "Where the faults lie at the start or the end, choose a span with `time_range`."
+
+
+@dataclass(frozen=True)
+class Cohorts:
+    data: Data
+    series: SeriesSet
+    """The curves that the fit uses; all rows below are rows of these."""
+    dataset_rows: Ints
+    options: FitOptions
+    preparation: Preparation
+    measured: Measured
+    subjects: Ints
+    duplicates: Bools
+    """The rows that repeat an earlier curve of their class."""
+
+    @property
+    def subject_names(self) -> list[str]:
+        return subjects_in(self.series)
+
+    @property
+    def used(self) -> Bools:
+        return self.measured.judged & ~self.duplicates
+
+    def reasons(self, row: int) -> list[str]:
+        """Why a row is not used."""
+        return [DUPLICATE] if self.duplicates[row] else self.measured.reasons(row)
+
+    @property
+    def excluded(self) -> Ints:
+        candidates = self.candidates
+        return candidates[~self.used[candidates]]
+
+    def describe_excluded(self) -> str:
+        rows = self.excluded.tolist()
+        reasons = Counter(reason for row in rows for reason in self.reasons(row))
+        counts = ", ".join(f"{count} for {reason}" for reason, count in reasons.items())
+        remedy = f" {_SPAN_REMEDY}" if self.measured.prepared.faults[rows].any() else ""
+        return f"{len(rows)} of {len(self.candidates)} curves were left out: {counts}.{remedy}"
+
+    def rows(self, labels: Iterable[str] | None) -> Ints:
+        """The rows with one of `labels` that are used."""
+        rows = rows_labelled(self.series, labels)
+        return rows[self.used[rows]]
+
+    def cohort(self, labels: Iterable[str] | None) -> Cohort:
+        rows = self.rows(labels)
+        part = slice(None) if len(rows) == len(self.series) else rows
+        curves, features = self.measured.curves[part], self.measured.features[part]
+        return Cohort(curves, self.subjects[part], features, self.preparation.measures_size)
+
+    @property
+    def reference(self) -> Cohort:
+        return self.cohort(self.options.labels)
+
+    @property
+    def alternatives(self) -> dict[str, Cohort]:
+        return {label: self.cohort([label]) for label in self.options.alternatives}
+
+    @property
+    def candidates(self) -> Ints:
+        """The rows of the reference and of the alternatives, whether they can be judged or not."""
+        labels = self.options.labels
+        return rows_labelled(self.series, labels and [*labels, *self.options.alternatives])
+
+    def unsmoothed(self) -> "Cohorts":
+        """As the published rule takes them: the low-pass would make their correlations singular."""
+        preparation = replace(self.preparation, smooth=False)
+        measured = _measure(self.series, preparation, self.options)
+        return replace(self, preparation=preparation, measured=measured)
+
+
+def check_cohort(data: Data, options: FitOptions) -> None:
+    """Make the refusals of a fit ahead of it."""
+    gather(data, options)
+
+
+def gather(data: Data, options: FitOptions) -> Cohorts:
+    series, signal = data.series, data.known_signal()
+    _check_rule(options)
+    if options.time_range and options.time_range[0] >= options.time_range[1]:
+        raise Refusal("empty_time_range", "Give `time_range` as its first time, then a later one.")
+    _check_labels(series, options)
+    if options.variables:
+        series = series.with_variables(list(dict.fromkeys(options.variables)))
+    others = [*options.alternatives, *filter(None, [options.baseline_label])]
+    dataset_rows = rows_labelled(series, options.labels and options.labels + others)
+    series = _part(series, dataset_rows)
+    reference = _part(series, rows_labelled(series, options.labels))
+    span = (options.time_range[0], options.time_range[1]) if options.time_range else None
+    preparation = plan_preparation(reference, signal, options.rule == "calibrated", span)
+    measured = _measure(series, preparation, options)
+    originals = find_originals(measured.prepared.curves, measured.judged)
+    subjects = merge_subjects(subject_codes(series.subjects), originals)
+    duplicates = _duplicates(series, options, originals)
+    cohorts = Cohorts(
+        data, series, dataset_rows, options, preparation, measured, subjects, duplicates
+    )
+    try:
+        check_fit(cohorts.reference, options.settings, cohorts.alternatives)
+    except Refusal as refusal:
+        if len(cohorts.excluded):
+            raise Refusal(refusal.code, f"{refusal.detail} {cohorts.describe_excluded()}") from None
+        raise
+    return cohorts
+
+
+def rows_labelled(series: SeriesSet, labels: Iterable[str | None] | None) -> Ints:
+    """All rows, where `labels` is None."""
+    if labels is None:
+        return np.arange(len(series))
+    wanted = set(labels)
+    return np.flatnonzero([label in wanted for label in series.labels])
+
+
+def check_known(series: SeriesSet, field: str, labels: Iterable[str]) -> None:
+    known = set(series.labels)
+    for label in labels:
+        if label not in known:
+            raise Refusal(
+                "unknown_label",
+                f"`{field}` names {label!r}, but no series of the dataset has that label. "
+                f"Choose from {_listed(known)}.",
+            )
+
+
+def _listed(labels: set[str | None]) -> list[str]:
+    return sorted(filter(None, labels))[:LABELS_SHOWN]
+
+
+def _part(series: SeriesSet, rows: Ints) -> SeriesSet:
+    return series if len(rows) == len(series) else series.take(rows)
+
+
+def _measure(series: SeriesSet, preparation: Preparation, options: FitOptions) -> Measured:
+    measured = Measured.of(preparation.apply(series))
+    return measured.against_label(series.subjects, series.labels, options.baseline_label)
+
+
+def _duplicates(series: SeriesSet, options: FitOptions, originals: Ints) -> Bools:
+    duplicates = np.zeros(len(series), bool)
+    for labels in (options.labels, *([label] for label in options.alternatives)):
+        rows = rows_labelled(series, labels)
+        firsts = np.unique(originals[rows], return_index=True)[1]
+        if len(firsts) > 1:  # a class of one curve is refused as such
+            duplicates[np.delete(rows, firsts)] = True
+    return duplicates
+
+
+def _check_labels(series: SeriesSet, options: FitOptions) -> None:
+    check_known(series, "labels", options.labels or ())
+    check_known(series, "alternatives", options.alternatives)
+    check_known(series, "baseline_label", filter(None, [options.baseline_label]))
+    known = set(series.labels)
+    if options.labels is None and len(known) > 1:
+        unlabelled = " and unlabelled series" if None in known else ""
+        raise Refusal(
+            "labels_required",
+            f"The dataset has the labels {_listed(known)}{unlabelled}. "
+            "Name those of the reference class in `labels`.",
+        )
+    for label in options.alternatives:
+        if label in (options.labels or known) or label == options.baseline_label:
+            raise Refusal(
+                "label_in_two_classes",
+                f"{label!r} is in `alternatives` and also the reference or the baseline. "
+                "Name it once.",
+            )
+
+
+def _check_rule(options: FitOptions) -> None:
+    """Refuse a level that the rule would ignore, since its user expects it to hold."""
+    is_published = options.rule == "published"
+    for name in ["false_alarm_rate"] if is_published else ["confidence_u", "confidence_f"]:
+        if getattr(options, name) != FitOptions.model_fields[name].default:
+            raise Refusal(
+                "option_of_other_rule",
+                f"`{name}` has no effect under the {options.rule} rule. Leave it out, or change "
+                "`rule`: calibrated takes `false_alarm_rate`, published the two confidence levels.",
+            )

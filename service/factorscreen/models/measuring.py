@@ -1,0 +1,97 @@
+"""From recordings to what a class model sees: prepared curves, or their change from a baseline."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from factorscreen.arrays import Bools, Floats, Ints
+from factorscreen.series.faults import ADVICE, Fault
+from factorscreen.series.prepared import Prepared
+from factorscreen.series.series_set import Texts
+
+NO_BASELINE = "no_baseline"
+RETAKE_ADVICE = {str(fault.name).lower(): advice for fault, advice in ADVICE.items()} | {
+    NO_BASELINE: "This model compares a person with their own baseline, and there is none. "
+    "Name the subject, and enrol a baseline for them first."
+}
+
+
+@dataclass(frozen=True)
+class Measured:
+    prepared: Prepared
+    curves: Floats
+    features: Floats
+    judged: Bools
+    baselines: Floats | None = None
+    """The mean baseline curve of each row's subject, where the model uses one."""
+    spreads: Floats | None = None
+    """By how much the error of that mean widens each row's change."""
+
+    @classmethod
+    def of(cls, prepared: Prepared) -> Self:
+        return cls(prepared, prepared.curves, prepared.features, prepared.faults == 0)
+
+    def against(
+        self, subjects: Texts, enrolled: Prepared, owners: Texts, is_enrolled: Bools | None = None
+    ) -> Self:
+        """Each row less the mean of the `enrolled` curves that its subject owns.
+
+        A row that `is_enrolled` itself is left out of its own baseline. The change from a mean of
+        k curves has 1 + 1/k times the variance of one curve, and is scaled back by that, or people
+        enrolled with fewer curves than the cohort would get more false alarms.
+        """
+        codes = subject_codes([*subjects, *owners])
+        own, owner = codes[: len(subjects)], codes[len(subjects) :]
+        measures = _sound(self.prepared)
+        sums = np.zeros((len(codes), measures.shape[1]))
+        np.add.at(sums, owner, _sound(enrolled))
+        sums = sums[own]
+        counts = np.bincount(owner[enrolled.faults == 0], minlength=len(codes))[own]
+        if is_enrolled is not None:
+            sums -= measures * is_enrolled[:, None]
+            counts -= is_enrolled & self.judged
+        divisors = np.maximum(counts, 1)[:, None]
+        means, spreads = sums / divisors, np.sqrt(1 + 1 / divisors)
+        curves, features = np.hsplit((measures - means) / spreads, [self.curves.shape[1]])
+        return replace(
+            self,
+            curves=curves,
+            features=features,
+            judged=self.judged & (counts > 0),
+            baselines=means[:, : curves.shape[1]],
+            spreads=spreads[:, 0],
+        )
+
+    def against_label(self, subjects: Texts, labels: Texts, baseline_label: str | None) -> Self:
+        """Take the baselines from these same rows: those labelled `baseline_label`, if given."""
+        if baseline_label is None:
+            return self
+        is_enrolled = np.array([label == baseline_label for label in labels])
+        owners = [
+            s if enrolled else None for s, enrolled in zip(subjects, is_enrolled, strict=True)
+        ]
+        return self.against(subjects, self.prepared, owners, is_enrolled)
+
+    @property
+    def filled_shares(self) -> Floats:
+        return self.prepared.bridged.round(4)
+
+    def reasons(self, row: int) -> list[str]:
+        """Why a row cannot be judged."""
+        faults = Fault(int(self.prepared.faults[row]))
+        return [str(fault.name).lower() for fault in faults] or [NO_BASELINE]
+
+
+def subject_codes(subjects: Texts) -> Ints:
+    """A number for each subject. A curve with no subject is its own."""
+    codes: dict[object, int] = {}
+    keys = (place if subject is None else subject for place, subject in enumerate(subjects))
+    return np.array([codes.setdefault(key, len(codes)) for key in keys], np.int64)
+
+
+def _sound(prepared: Prepared) -> Floats:
+    """Curves and features side by side, with zeros in the rows that have a fault."""
+    return np.where(
+        prepared.faults[:, None] == 0, np.hstack([prepared.curves, prepared.features]), 0
+    )

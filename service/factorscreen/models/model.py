@@ -1,0 +1,152 @@
+"""A class model as the library gives it: fit one, screen with it, save it and load it."""
+
+import codecs
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import polars as pl
+from pydantic import ValidationError
+
+from factorscreen.arrays import Floats, Progress, ignore_progress
+from factorscreen.errors import Refusal
+from factorscreen.models.baselines import check_baselines
+from factorscreen.models.cohorts import gather
+from factorscreen.models.curves import series_for
+from factorscreen.models.fitting import fit_screener
+from factorscreen.models.model_file import ModelFile, checked_screener, spelt_out
+from factorscreen.models.options import FitOptions
+from factorscreen.models.report import Report
+from factorscreen.models.screened import Screened
+from factorscreen.models.screener import Screener
+from factorscreen.series.data import Data, DataLike, as_data
+from factorscreen.series.series_set import SeriesSet
+from factorscreen.tabular import Tabular
+from factorscreen.validation import invalid, validated, with_options
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Model(Tabular):
+    screener: Screener
+    """All that decides."""
+    options: FitOptions
+    report: Report
+    subjects: list[str] | None = None
+    """Those it was fitted on. A file does not name them."""
+    name: str = "model"
+    version: int = 1
+
+    @property
+    def times(self) -> Floats:
+        return self.screener.preparation.times
+
+    @property
+    def means(self) -> Floats:
+        return self.screener.model.means
+
+    @property
+    def rms(self) -> Floats:
+        return self.screener.model.rms
+
+    @property
+    def loadings(self) -> Floats:
+        return self.screener.model.loadings
+
+    @property
+    def limits(self) -> dict[str, float]:
+        return dict(self.screener.model.limits)
+
+    def screen(self, data: DataLike, *, baselines: DataLike = None, **fields: Any) -> Screened:
+        """Judge each curve of `data`. Curves without `times` are at the cohort's.
+
+        `fields` are those of `read`. A model with a `baseline_label` needs `baselines`: earlier
+        curves of the same subjects.
+        """
+        series = self._series(data, **fields)
+        if baselines is None:
+            return Screened(self.screener, series, self.screener.measure(series))
+        enrolled = self._series(baselines)
+        check_baselines(self.screener, enrolled)
+        return Screened(self.screener, series, self.screener.measure(series, enrolled))
+
+    def save(self, file: str | PathLike[str]) -> None:
+        """Write it in the format that a server exports and imports."""
+        Path(file).write_bytes(self.to_file().model_dump_json().encode())
+
+    def to_file(self) -> ModelFile:
+        return ModelFile(
+            format="factorscreen-model",
+            format_version=self.screener.format_version,
+            name=self.name,
+            version=self.version,
+            options=self.options,
+            report=self.report.without_names(),
+            screener=spelt_out(self.screener),
+        )
+
+    @classmethod
+    def from_file(cls, file: ModelFile) -> Self:
+        report = file.report.without_names()
+        return cls(checked_screener(file), file.options, report, None, file.name, file.version)
+
+    def to_polars(self) -> pl.DataFrame:
+        """A row for each time of each variable: the class's mean, rms and loadings."""
+        variables = self.screener.variables
+        return pl.DataFrame(
+            {
+                "variable": [variable for variable in variables for _ in self.times],
+                "time": self.times.tolist() * len(variables),
+                "mean": self.means,
+                "rms": self.rms,
+                **{f"loading_{k}": column for k, column in enumerate(self.loadings.T, 1)},
+            }
+        )
+
+    def _summary(self) -> list[str]:
+        report, rate = self.report, self.report.false_alarm_rate
+        return [
+            f"A {self.screener.preparation.signal} class model of {report.curves:,} curves from "
+            f"{report.subjects:,} subjects, with {report.factors} factors.",
+            f"Expect {rate.estimate:.1%} false alarms ({rate.low:.1%} to {rate.high:.1%}).",
+            *(f"Warning: {warning}" for warning in report.warnings),
+        ]
+
+    def _series(self, data: DataLike, **fields: Any) -> SeriesSet:
+        signal = self.screener.preparation.signal
+        return series_for(self.screener, as_data(data, "wide", signal, **fields))
+
+
+@with_options(FitOptions)
+def fit(data: DataLike, **options: Any) -> Model:
+    """Fit a class model to a cohort, in which a row is a curve.
+
+    Other keywords describe the data, as for `read`: above all `signal`, `times` and `subjects`.
+    """
+    own = {name: options.pop(name) for name in FitOptions.model_fields if name in options}
+    return fit_model(as_data(data, "wide", **options), validated(FitOptions, own))
+
+
+def fit_model(data: Data, options: FitOptions, progress: Progress = ignore_progress) -> Model:
+    cohorts = gather(data, options)
+    screener, report = fit_screener(cohorts, progress)
+    # A cohort with one label is known by it, as in an evaluation.
+    labels = options.labels or list(filter(None, data.series.labels[:1])) or None
+    settled = {name: getattr(options, name) for name in FitOptions.model_fields} | {
+        "labels": labels
+    }
+    return Model(screener, FitOptions.model_validate(settled), report, cohorts.subject_names)
+
+
+def load(file: str | PathLike[str]) -> Model:
+    """Open a model that `Model.save` wrote, or a server exported."""
+    try:
+        content = ModelFile.model_validate_json(
+            Path(file).read_bytes().removeprefix(codecs.BOM_UTF8)
+        )
+    except ValidationError as error:
+        cause = invalid(error.errors(include_input=False, include_url=False)[:1])
+        raise Refusal(
+            cause.code, f"{file} is not a model file that this version can open. {cause.detail}"
+        ) from None
+    return Model.from_file(content)

@@ -1,0 +1,63 @@
+"""Bring a stored model of an earlier format up to the present one, as it is read."""
+
+from typing import Any
+
+import numpy as np
+
+from factorscreen.arrays import Floats
+from factorscreen.series.pupil.rebasing import conventional_level
+from factorscreen.series.pupil.units import Unit
+
+Tree = dict[str, Any]
+
+FORMAT_1_MEASURES = (
+    *("baseline", "minimum", "amplitude", "latency"),
+    *("constriction_chord", "max_constriction_velocity", "dilation_chord", "t75"),
+)
+BEFORE_THE_REFLEX = 0.15  # seconds after the flash
+
+
+def upgraded(screener: Tree) -> Tree:
+    return screener if "format_version" in screener else _from_format_1(screener)
+
+
+def _from_format_1(screener: Tree) -> Tree:
+    preparation = screener["preparation"]
+    quantiles = dict(zip(FORMAT_1_MEASURES, screener["parameter_quantiles"], strict=False))
+    if pupil := preparation["pupil"]:
+        pupil = pupil | {
+            "rebasing": _recovered_rebasing(screener, quantiles),
+            "measures_size": preparation["signal"] != "pupil_percent",
+        }
+    return screener | {
+        "preparation": preparation | {"pupil": pupil},
+        "ranked_by": list(quantiles),
+        "cohort_times": screener.get("cohort_times"),
+        "device": None,
+    }
+
+
+def _recovered_rebasing(screener: Tree, quantiles: dict[str, Floats]) -> Tree | None:
+    """The cohort kept its sender's baseline, so new curves must be brought to that one.
+
+    It is the weighted mean before the reflex in which the cohort varies least (generalised least
+    squares). Curves like the cohort's are then left nearly as they are, and so are the limits.
+    """
+    preparation, fitted = screener["preparation"], screener["model"]["profile"]["curves"]
+    times, unit = preparation["times"], Unit(**preparation["pupil"]["unit"])
+    amplitude = float(np.median(quantiles["amplitude"]))
+    level = conventional_level(preparation["signal"], unit, quantiles["baseline"], amplitude)
+    if level is None:
+        return None
+    early = np.flatnonzero(times <= max(BEFORE_THE_REFLEX, times[0]))
+    rms, axes = fitted["rms"][early], fitted["axes"][early]
+    correlation = (axes * fitted["eigenvalues"]) @ axes.T + fitted["ridge"] * np.eye(len(early))
+    weights = np.zeros(len(times))
+    if rms.all():
+        weights[early] = np.linalg.lstsq(correlation, 1 / rms)[0] / rms
+    else:
+        weights[early] = rms == 0
+    weights /= weights.sum()
+    if screener["baseline_label"] is None:  # else the means are those of changes
+        level = float(fitted["means"][: len(times)] @ weights)
+    return {"weights": weights, "level": level}

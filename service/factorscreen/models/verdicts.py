@@ -1,0 +1,65 @@
+"""A verdict as it is published. `judging` writes it without these classes, for speed."""
+
+from typing import Literal
+
+from factorscreen.schema import Result
+
+Decision = Literal["member", "non_member", "retake"]
+
+
+class Parameter(Result):
+    value: float | None
+    percentile: float | None
+    """Its place in the model's cohort, from 0 to 100."""
+
+
+class Stretch(Result):
+    """A span of time in which the curve departs from what is expected."""
+
+    variable: str
+    start: float
+    end: float
+    direction: Literal["above", "below"]
+    against: Literal["class", "own_factors"]
+    """What it is above or below: the class's mean, or the curve that its own factors predict."""
+    share: float
+    """Its share of the whole departure, from 0 to 1."""
+
+
+class AlternativeResult(Result):
+    label: str
+    decision: Literal["member", "non_member"] | None
+    """Membership of this class; null where it had too few subjects to be calibrated."""
+    log_likelihood_ratio: float
+    """Positive where the curve is likelier in this class than in the reference."""
+    limit: float
+    """A ratio above it makes the curve a `non_member` of the reference."""
+
+
+class Verdict(Result):
+    """What a model says of one curve."""
+
+    series_id: str | None
+    subject: str | None
+    decision: Decision
+    """Only `member` is a pass. `retake` means that the recording cannot be judged."""
+    reasons: list[str]
+    """For a `non_member`, the names of the limits passed; for a `retake`, the faults found."""
+    message: str
+    """The decision and its reasons in plain words."""
+    chi2_u: float | None
+    chi2_f: float | None
+    p_value: float | None
+    statistics: dict[str, float] | None
+    """The value that was held against each of `limits`."""
+    factors: list[float] | None
+    alternatives: list[AlternativeResult]
+    parameters: dict[str, Parameter] | None
+    """The light-reflex parameters, for pupil signals."""
+    stretches: list[Stretch]
+    """Where a `non_member` departs most, largest first."""
+    excess_factors: list[int]
+    """The factors, from 1, that carry a `non_member`'s excess."""
+    filled_share: float | None = None
+    """The share of the model's times that were bridged, not measured. Null for a `retake`,
+    and in records made before this was kept."""

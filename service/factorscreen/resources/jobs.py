@@ -1,0 +1,30 @@
+"""Jobs."""
+
+from datetime import datetime
+from typing import Literal
+
+from factorscreen.resources.base import Paging, Stored
+from factorscreen.schema import Result
+
+JobStatus = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+
+
+class JobError(Result):
+    code: str
+    detail: str
+
+
+class Job(Stored):
+    kind: str
+    """`fit`, `evaluation`, or the kind of an analysis."""
+    status: JobStatus
+    progress: float
+    """From 0 to 1."""
+    result_url: str | None
+    """Where the result is, once the job has succeeded."""
+    error: JobError | None
+    finished_at: datetime | None
+
+
+class JobFilter(Paging):
+    status: JobStatus | None = None

@@ -1,0 +1,46 @@
+"""API keys."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from pydantic import ConfigDict
+
+from factorscreen.resources.base import Stored
+from factorscreen.schema import Options, Text
+
+Role = Literal["admin", "analyst", "station"]
+
+
+@dataclass(frozen=True)
+class Caller:
+    key_id: str
+    role: Role
+    station: str | None
+
+
+class KeyRequest(Options):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"name": "North gate, 2027", "role": "station", "station": "north-gate"}]
+        }
+    )
+
+    name: Text
+    role: Role
+    """A station screens and reads its own records. An analyst also works with data and models.
+    An admin also manages keys and erases subjects."""
+    station: Text | None = None
+    """The name on this key's records, which outlives the key. A station's defaults to `name`."""
+
+
+class Key(Stored):
+    name: str
+    role: Role
+    station: str | None
+    revoked_at: datetime | None
+
+
+class NewKey(Key):
+    key: str
+    """The secret. It is shown this once."""

@@ -1,0 +1,66 @@
+"""One series as the columns of a database row, for those that are stored one by one."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from factorscreen.series.padding import pad, pad_flags
+from factorscreen.series.series_set import SeriesSet
+
+_FLOAT = np.dtype("<f8")
+_TEXT_COLUMNS = {
+    "ids": "series_id",
+    "subjects": "subject",
+    "labels": "label",
+    "eyes": "eye",
+    "recorded_at": "recorded_at",
+}
+
+
+def pack(series: SeriesSet, usual_times: NDArray[np.float64] | None = None) -> list[Sequence[Any]]:
+    """The columns: the texts, then onset, samples, times (null if `usual_times`) and valid."""
+    count, lengths, clock = len(series), series.lengths.tolist(), series.clock
+    flags = map(series.flags_of, range(count))
+
+    def cut(array: NDArray[Any]) -> list[bytes]:
+        return [row[:length].tobytes() for row, length in zip(array, lengths, strict=True)]
+
+    times: Sequence[bytes | None]
+    if len(clock) > 1:
+        times = cut(clock.astype(_FLOAT, copy=False))
+    else:
+        shared = clock.astype(_FLOAT, copy=False).tobytes()
+        usual = None if usual_times is None else usual_times.tobytes()
+        own = (shared[: length * _FLOAT.itemsize] for length in lengths)
+        times = [None if each == usual else each for each in own]
+    return [
+        *(getattr(series, field) for field in _TEXT_COLUMNS),
+        series.onsets.tolist(),
+        cut(series.values.astype(_FLOAT, copy=False)),
+        times,
+        [None if own is None else own.tobytes() for own in flags],
+    ]
+
+
+def unpack(
+    rows: Sequence[Mapping[Any, Any]], variables: Sequence[str], usual_times: NDArray[np.float64]
+) -> SeriesSet:
+    samples = [np.frombuffer(row["samples"], _FLOAT).reshape(-1, len(variables)) for row in rows]
+    times = [
+        usual_times if row["times"] is None else np.frombuffer(row["times"], _FLOAT) for row in rows
+    ]
+    lengths = [len(own) for own in samples]
+    flags = [np.frombuffer(row["valid"], np.bool_) if row["valid"] else None for row in rows]
+    texts: dict[str, Any] = {
+        field: [row[column] for row in rows] for field, column in _TEXT_COLUMNS.items()
+    }
+    return SeriesSet.of(
+        pad(samples, lengths, len(variables)),
+        pad(times, lengths),
+        lengths=np.array(lengths, np.int64),
+        onsets=np.array([row["onset"] for row in rows], np.float64),
+        variables=variables,
+        **pad_flags(flags, lengths) | texts,
+    )

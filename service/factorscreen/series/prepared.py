@@ -1,0 +1,20 @@
+"""What the preparation makes of recordings."""
+
+from typing import NamedTuple
+
+from factorscreen.arrays import Floats, Ints
+
+
+class Prepared(NamedTuple):
+    """One row a series. Of a row with faults, only `faults` has a meaning."""
+
+    curves: Floats
+    """The values at the model's times, variable after variable."""
+    faults: Ints
+    """A mask of `Fault`; 0 where the series can be judged."""
+    parameters: Floats
+    """The light-reflex `MEASURES`, as the mean over the eyes. NaN where one does not exist."""
+    features: Floats
+    """Finite, steady forms of the parameters, in which a class model can take a distance."""
+    bridged: Floats
+    """The share of the model's times that was filled in."""

@@ -1,0 +1,248 @@
+"""The light-reflex parameters that a medic reads, and the features that a class model takes.
+
+Sizes are in the signal's unit and times in seconds. Velocities are positive both ways.
+"""
+
+import numpy as np
+
+from factorscreen.arrays import Floats, Ints
+from factorscreen.series.kernels import kernel, subkernel
+from factorscreen.series.pupil.cells import Lattice
+from factorscreen.series.pupil.units import Unit
+
+PARAMETERS: tuple[str, ...] = (
+    "baseline",
+    "minimum",
+    "amplitude",
+    "latency",
+    "mean_constriction_velocity",
+    "max_constriction_velocity",
+    "dilation_velocity",
+    "t75",
+)
+# Models of format 1 hold their cohort's two mean velocities as chords, and rank a curve by those.
+MEASURES = (*PARAMETERS, "constriction_chord", "dilation_chord")
+FEATURES: tuple[str, ...] = (
+    "log_baseline",
+    "log_relative_amplitude",
+    "quarter_time",
+    "log_constriction_time",
+    "recovered_share",
+)
+
+BASELINE_SECONDS, SHORTEST_BASELINE = 0.2, 0.1
+LATE_MINIMUM = 1.5  # seconds after the cohort's constriction, up to which the minimum is sought
+LEAST_RESPONSE = 0.1  # mm; a smaller fall is the pupil's unrest, and has no latency or speed
+SHOULDER = 0.9  # of the peak acceleration
+DILATION_SECONDS, SHORTEST_DILATION = 1.0, 0.5
+QUICK_PHASE_END = 0.25  # of the peak velocity of the dilation
+RECOVERY_FROM, RECOVERY_TO = 0.5, 1.5  # seconds after the cohort's constriction
+
+
+def measure_parameters(
+    cells: Floats,
+    smooth: Floats,
+    sharp: Floats,
+    spans: Ints,
+    lattice: Lattice,
+    unit: Unit,
+    constriction_end: float,
+) -> Floats:
+    """`MEASURES` of each row. Levels are read from `smooth`, and speeds from `sharp`."""
+    parameters = np.full((len(cells), len(MEASURES)), np.nan)
+    timing = (lattice.origin, lattice.width, constriction_end)
+    _parameters(cells, smooth, sharp, spans, timing, float(unit.millimetre), parameters)
+    return parameters
+
+
+def measure_features(
+    cells: Floats,
+    smooth: Floats,
+    spans: Ints,
+    lattice: Lattice,
+    unit: Unit,
+    constriction_end: float,
+) -> Floats:
+    """`FEATURES` of each row: levels and crossing times, which noise moves less than peaks."""
+    features = np.zeros((len(cells), len(FEATURES)))
+    timing = (lattice.origin, lattice.width, constriction_end)
+    _features(cells, smooth, spans, timing, float(unit.millimetre), float(unit.closed), features)
+    return features
+
+
+@kernel
+def _parameters(
+    cells: Floats,
+    smooth: Floats,
+    sharp: Floats,
+    spans: Ints,
+    timing: tuple[float, float, float],
+    millimetre: float,
+    parameters: Floats,
+) -> None:
+    origin, width, _ = timing
+    for row in range(len(cells)):
+        first, stop, level, out = spans[row, 0], spans[row, 1], smooth[row], parameters[row]
+        if not stop:
+            continue
+        baseline, flash, lowest = _landmarks(cells[row], level, first, stop, timing)
+        minimum = level[lowest]
+        amplitude = baseline - minimum
+        out[0], out[1], out[2] = baseline, minimum, amplitude
+        if amplitude < LEAST_RESPONSE * millimetre or lowest < flash + 3:
+            continue
+        turn = float(lowest)
+        if lowest + 1 < stop:
+            turn += _vertex(level[lowest - 1], minimum, level[lowest + 1])
+        quarter, most = _quartile_places(level, flash, lowest, baseline)
+        onset = _onset(
+            sharp[row], max(int(2 * quarter - most) - 2, flash + 1), min(int(quarter) + 1, lowest)
+        )
+        out[3] = origin + (onset + 0.5) * width
+        out[4] = _mean_speed(sharp[row], lowest, flash - 1, minimum, amplitude) / width
+        out[8] = amplitude / (max(turn - onset, 1.0) * width)
+        out[5] = _steepest_fall(sharp[row], int(onset), lowest) / width
+        later = min(lowest + int(DILATION_SECONDS / width + 0.5), stop - 1)
+        if (later - lowest) * width >= SHORTEST_DILATION:
+            end = _quick_phase_end(level, lowest, later, stop)
+            out[6] = _mean_speed(level, lowest, end + 1, minimum, level[end] - minimum) / width
+            out[9] = (level[later] - minimum) / ((later - turn) * width)
+        out[7] = (_crossing(level, lowest, stop, minimum + 0.75 * amplitude) - turn) * width
+
+
+@kernel
+def _features(
+    cells: Floats,
+    smooth: Floats,
+    spans: Ints,
+    timing: tuple[float, float, float],
+    millimetre: float,
+    closed: float,
+    features: Floats,
+) -> None:
+    origin, width, constriction_end = timing
+    least = LEAST_RESPONSE * millimetre
+    for row in range(len(cells)):
+        first, stop, level, out = spans[row, 0], spans[row, 1], smooth[row], features[row]
+        if not stop:
+            continue
+        baseline, flash, lowest = _landmarks(cells[row], level, first, stop, timing)
+        size = max(baseline - closed, least)
+        amplitude = max(baseline - level[lowest], 0.0)
+        quarter, most = _quartile_places(level, flash, lowest, baseline)
+        start = min(int((constriction_end + RECOVERY_FROM - origin) / width), stop - 1)
+        end = min(int((constriction_end + RECOVERY_TO - origin) / width), stop)
+        out[0] = np.log(size / millimetre)
+        out[1] = np.log((amplitude + least) / size)
+        out[2] = origin + (quarter + 0.5) * width
+        out[3] = np.log((most - quarter + 1) * width)
+        out[4] = (_mean(level, start, end) - level[lowest]) / (amplitude + least)
+
+
+@subkernel
+def _landmarks(
+    cells: Floats, level: Floats, first: int, stop: int, timing: tuple[float, float, float]
+) -> tuple[float, int, int]:
+    """The baseline, the first cell after the flash, and the cell of the minimum."""
+    origin, width, constriction_end = timing
+    flash = max(int(-origin / width + 0.5), first)
+    start = max(flash - int(BASELINE_SECONDS / width + 0.5), first)
+    baseline = _mean(cells, start, max(flash, start + int(SHORTEST_BASELINE / width + 0.5)))
+    lowest, minimum = flash, level[flash]
+    for j in range(flash, min(int((constriction_end + LATE_MINIMUM - origin) / width), stop)):
+        if level[j] < minimum:
+            lowest, minimum = j, level[j]
+    return baseline, flash, lowest
+
+
+@subkernel
+def _quartile_places(
+    level: Floats, flash: int, lowest: int, baseline: float
+) -> tuple[float, float]:
+    """Where a quarter and three quarters of the constriction are done.
+
+    Found by walking back from the minimum, so that earlier unrest is not taken for the response.
+    """
+    amplitude = max(baseline - level[lowest], 0.0)
+    quarter = _crossing(level, lowest, flash - 1, baseline - 0.25 * amplitude)
+    most = _crossing(level, lowest, flash - 1, baseline - 0.75 * amplitude)
+    return np.fmax(quarter, float(flash)), np.fmax(most, float(flash))
+
+
+@subkernel
+def _onset(v: Floats, first: int, stop: int) -> float:
+    """The place of the peak acceleration of the constriction, between two cells."""
+    onset, sharpest = first, 0.0
+    for j in range(first, stop):
+        if _bend(v, j) < sharpest:
+            onset, sharpest = j, _bend(v, j)
+    # Smoothing turns a sudden start into a peak that lags it, so take the peak's near shoulder.
+    shoulder = SHOULDER * sharpest
+    while onset > first and _bend(v, onset - 1) <= shoulder:
+        onset -= 1
+    if onset == first:
+        return float(onset)
+    here, before = _bend(v, onset), _bend(v, onset - 1)
+    return onset - (here - shoulder) / (here - before)
+
+
+@subkernel
+def _mean_speed(v: Floats, lowest: int, stop: int, minimum: float, height: float) -> float:
+    """The change a cell between 10% and 90% of a slope that rises from `lowest` towards `stop`."""
+    low = _crossing(v, lowest, stop, minimum + 0.1 * height)
+    high = _crossing(v, lowest, stop, minimum + 0.9 * height)
+    return 0.8 * height / abs(high - low) if high != low else np.nan
+
+
+@subkernel
+def _quick_phase_end(v: Floats, lowest: int, later: int, stop: int) -> int:
+    """The cell at which the dilation, fastest before `later`, has slowed to its slow phase."""
+    end = lowest
+    for j in range(lowest, later):
+        if v[j + 1] - v[j] > v[end + 1] - v[end]:
+            end = j
+    slow = QUICK_PHASE_END * (v[end + 1] - v[end])
+    while end < stop - 1 and v[end + 1] - v[end] > slow:
+        end += 1
+    return end
+
+
+@subkernel
+def _steepest_fall(v: Floats, first: int, stop: int) -> float:
+    steepest = 0.0
+    for j in range(first, stop):
+        steepest = max(steepest, v[j] - v[j + 1])
+    return steepest
+
+
+@subkernel
+def _bend(v: Floats, j: int) -> float:
+    return v[j - 1] - 2 * v[j] + v[j + 1]
+
+
+@subkernel
+def _vertex(before: float, least: float, after: float) -> float:
+    """How far from the middle of three points, the lowest, their parabola turns."""
+    if min(before, after) <= least:
+        return 0.0
+    return (before - after) / (2 * ((before - least) + (after - least)))
+
+
+@subkernel
+def _crossing(v: Floats, start: int, stop: int, target: float) -> float:
+    """Where `v` first rises to `target` on the way from `start` to `stop`; NaN if it does not."""
+    if v[start] >= target:
+        return float(start)
+    direction = 1 if stop > start else -1
+    for j in range(start + direction, stop, direction):
+        if v[j] >= target:
+            return j - direction * (v[j] - target) / (v[j] - v[j - direction])
+    return np.nan
+
+
+@subkernel
+def _mean(v: Floats, start: int, stop: int) -> float:
+    total = 0.0
+    for value in v[start:stop]:
+        total += value
+    return total / (stop - start)

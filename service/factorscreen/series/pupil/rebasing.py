@@ -1,0 +1,50 @@
+"""Take the sender's choice of baseline out of curves that are relative to one.
+
+A cohort of such curves hardly varies where its baseline was taken. So a curve that another program
+related to another window would be far outside the class, whatever the pupil did.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from factorscreen.arrays import Bools, Floats
+from factorscreen.series.pupil.parameters import BASELINE_SECONDS, SHORTEST_BASELINE
+from factorscreen.series.pupil.units import Unit
+from factorscreen.series.series_set import Signal
+
+CONVENTIONAL_LEVELS = (0.0, 1.0, 100.0)  # a baseline was subtracted, divided by, or set to 100%
+LEVEL_TOLERANCE = 0.05  # of the amplitude; the sizes of one person's pupil vary more
+
+
+@dataclass(frozen=True)
+class Rebasing:
+    weights: Floats
+    """Over the model's times, adding up to one: a curve's baseline is `curve @ weights`."""
+    level: float
+    """The baseline that every curve is scaled to."""
+
+    def gains(self, curves: Floats, unit: Unit) -> Floats:
+        """The factor by which to scale each curve's distance from a closed pupil."""
+        sizes = np.maximum(np.vecdot(curves, self.weights) - unit.closed, 0.1 * unit.millimetre)
+        return (self.level - unit.closed) / sizes
+
+
+def baseline_window(times: Floats) -> Bools:
+    """The times just before the flash; or the first few, of a curve that begins at it."""
+    start = max(-BASELINE_SECONDS, times[0])
+    window = (times >= start) & (times <= max(0, start + SHORTEST_BASELINE))
+    return window if window.any() else times == times[times < start][-1]
+
+
+def conventional_level(
+    signal: Signal, unit: Unit, baselines: Floats, amplitude: float
+) -> float | None:
+    """The level to which a cohort's `baselines` were set, or None where they are real sizes."""
+    if signal == "pupil_percent":
+        return unit.closed + 100
+    if signal == "pupil_arbitrary" and len(baselines):
+        for level in CONVENTIONAL_LEVELS:
+            if np.quantile(np.abs(baselines - level), 0.75) < LEVEL_TOLERANCE * amplitude:
+                return level
+    return None

@@ -1,0 +1,194 @@
+"""CSV and its kin, from bytes to a table."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+import polars as pl
+
+from factorscreen.errors import Refusal
+from factorscreen.limits import FREE_CELLS
+from factorscreen.series.readers.cells.heads import text_columns
+from factorscreen.series.readers.cells.numbers import Notation, is_number
+from factorscreen.series.readers.cells.table import MAX_COLUMNS, Table, check_table_size
+from factorscreen.series.readers.formats.top import Top, read_top
+from factorscreen.series.readers.layout import Layout
+
+_DELIMITERS = ";\t,|"
+_PLAIN_NUMBER = re.compile(r"(-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?)?")
+_BATCH_CELLS = 1_000_000
+_MOST_CELLS_PER_BYTE = 20
+
+
+def read_delimited(content: bytes, layout: Layout) -> Table:
+    text = _as_utf8(content, layout.encoding or "utf-8")
+    line_count = _count_lines(text)
+    check_table_size(line_count, 1)
+    delimiter = layout.delimiter or _delimiter(text, layout)
+    top = read_top(_records(text, delimiter), layout)
+    # Where semicolons part the cells, a point is as likely to group thousands as a comma is.
+    notation = top.notation(layout, doubtful=".," if delimiter == ";" else ",")
+    source = _Source(text, delimiter, top, notation)
+    return source.read_regular(line_count, layout) or source.read_irregular()
+
+
+class _Source:
+    def __init__(self, text: bytes, delimiter: str, top: Top, notation: Notation) -> None:
+        self.text, self.delimiter, self.top, self.notation = text, delimiter, top, notation
+        self.format = "tsv" if delimiter == "\t" else "csv"
+
+    def read_regular(self, line_count: int, layout: Layout) -> Table | None:
+        """By Polars, if each line is one row and none is longer than the first ones."""
+        if self.delimiter == " " or re.search(rb'\r[^\n]| "', self.text[:100_000]):
+            return None
+        first = self.top.body[0].line
+        width = next(len(cells) for n, cells in _records(self.text, self.delimiter) if n == first)
+        width = max(width, len(self.top.heads), *(len(row.cells) for row in self.top.body))
+        lines = range(self.top.last_line + 1, line_count + 1)
+        self._check_size(len(lines), width)
+        for numeric in (self._plain_columns(width, layout), set()):
+            frame = self._parse(width, numeric)
+            if frame is not None and frame.height == len(lines):
+                short = self._short_line(frame)
+                return self.top.table(self.format, frame, lines, self.notation, short)
+        return None
+
+    def read_irregular(self) -> Table:
+        """By the standard library, which takes ragged rows, stray quotes and any line end."""
+        frames, lines, width, short = [], [], len(self.top.heads), None
+        batch: list[list[str]] = []
+        for line, cells in _records(self.text, self.delimiter):
+            if line <= self.top.last_line or not cells:
+                continue
+            if not short and len(cells) < len(self.top.heads) and "".join(cells).strip():
+                short = line
+            lines.append(line)
+            batch.append(cells)
+            width = max(width, len(cells))
+            self._check_size(len(lines), width)
+            if len(batch) * width >= _BATCH_CELLS:
+                frames.append(_frame(batch, width))
+                batch = []
+        frame = pl.concat([*frames, _frame(batch, width)], how="diagonal")
+        return self.top.table(self.format, frame, np.array(lines), self.notation, short)
+
+    def _check_size(self, rows: int, width: int) -> None:
+        check_table_size(rows, width)
+        if rows * width > max(FREE_CELLS, _MOST_CELLS_PER_BYTE * len(self.text)):
+            raise Refusal(
+                "too_much_data",
+                f"The table is {width:,} cells wide, but nearly all of its rows end far earlier. "
+                "Remove the empty rows and unused heads, and send the long series apart.",
+            )
+
+    def _plain_columns(self, width: int, layout: Layout) -> set[int]:
+        """The columns that Polars may parse as numbers at once, which spares a copy as text."""
+        if self.notation.decimal != ".":
+            return set()
+        others = text_columns(self.top.heads, layout) | {0}
+        for row in self.top.body:
+            others.update(
+                c for c, cell in enumerate(row.cells) if not _PLAIN_NUMBER.fullmatch(cell)
+            )
+        return set(range(width)) - others
+
+    def _parse(self, width: int, numeric: set[int]) -> pl.DataFrame | None:
+        # Polars would unpack a text that happens to begin like a zlib stream.
+        like_zlib = self.text.startswith((b"x\x01", b"x^", b"x\xda"))
+        try:
+            return pl.read_csv(
+                codecs.BOM_UTF8 + self.text if like_zlib else self.text,
+                has_header=False,
+                skip_lines=self.top.last_line,
+                separator=self.delimiter,
+                quote_char='"' if b'"' in self.text else None,
+                schema={str(c): pl.Float64 if c in numeric else pl.String for c in range(width)},
+                missing_columns="insert",
+            )
+        except pl.exceptions.PolarsError:
+            return None
+
+    def _short_line(self, frame: pl.DataFrame) -> int | None:
+        width = len(self.top.heads)
+        if not frame.to_series(width - 1).has_nulls():
+            return None
+        lines = enumerate(io.BytesIO(self.text), 1)
+        delimiter = self.delimiter.encode()
+        for number, line in islice(lines, self.top.last_line, None):
+            if line.count(delimiter) < width - 1 and line.strip(delimiter + b" \t\r\n"):
+                return number
+        return None
+
+
+def _as_utf8(content: bytes, encoding: str) -> bytes:
+    remedy = "Name the file's encoding in the field `encoding`, such as windows-1251 or utf-16."
+    try:
+        if encoding != "utf-8" or not content.isascii():
+            content = content.decode(encoding).removeprefix("\ufeff").encode()
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        detail = f"Line {line} is not {encoding.upper()} text. {remedy}"
+        raise Refusal("bad_encoding", detail) from None
+    if b"\0" in content[:4]:
+        raise Refusal("bad_encoding", f"The file is not {encoding.upper()} text. {remedy}")
+    return content
+
+
+def _count_lines(text: bytes) -> int:
+    # Several times as fast as bytes.count.
+    data, step = np.frombuffer(text, np.uint8), 2**18
+    ends = sum(np.count_nonzero(data[i : i + step] == 10) for i in range(0, len(data), step))
+    return int(ends) + (not text.endswith(b"\n"))
+
+
+def _delimiter(text: bytes, layout: Layout) -> str:
+    """The character that parts the first lines into the most numbers."""
+    start = text[:20_000].decode(errors="ignore")
+    lines = start.splitlines()[:200]
+
+    def numbers(delimiter: str) -> int:
+        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        return sum(is_number(cell.strip()) for row in rows if len(row) > 1 for cell in row)
+
+    marks = [mark for mark in _DELIMITERS if mark in start]
+    # Spaces also stand in names and dates, so they part cells only where nothing else does.
+    if 2 * sum(any(mark in line for mark in marks) for line in lines) <= len(lines):
+        marks.append(" ")
+    if marks == [","] == [layout.decimal] and all(map(is_number, filter(None, lines[1:]))):
+        return ";"  # one column of decimal commas
+    if len(marks) == 1 and marks != [" "]:
+        return marks[0]
+    best = max(marks, key=numbers)
+    return best if numbers(best) else max(",;\t", key=start.count)
+
+
+def _records(text: bytes, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row, with the number of its last line."""
+
+    def lines() -> Iterator[str]:
+        for line in io.TextIOWrapper(io.BytesIO(text), "utf-8", newline=""):
+            if len(line) > MAX_COLUMNS:
+                check_table_size(1, line.count(delimiter))
+            yield line
+
+    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=True)
+    last = 0
+    try:
+        for cells in reader:
+            last = reader.line_num
+            yield last, cells
+    except csv.Error as error:
+        raise Refusal(
+            "malformed_file",
+            f"Line {last + 1} cannot be parted into cells at {delimiter!r} ({error}). Close its "
+            "quotation marks, or name the character between cells in `delimiter`.",
+        ) from None
+
+
+def _frame(rows: list[list[str]], width: int) -> pl.DataFrame:
+    padded = [[cell or None for cell in row] + [None] * (width - len(row)) for row in rows]
+    return pl.DataFrame(padded, {str(c): pl.String for c in range(width)}, orient="row")

@@ -1,0 +1,93 @@
+"""A wide table: a series a row, with the times as heads."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from factorscreen.errors import Refusal
+from factorscreen.limits import check_size
+from factorscreen.series.readers.cells import times
+from factorscreen.series.readers.cells.heads import unit_of
+from factorscreen.series.readers.cells.numbers import is_missing
+from factorscreen.series.readers.cells.table import Table, filled_lengths
+from factorscreen.series.readers.layout import Layout
+from factorscreen.series.readers.layouts.plan import Plan
+from factorscreen.series.readers.layouts.roles import (
+    read_onsets,
+    read_texts,
+    unless_times_are_stated,
+)
+from factorscreen.series.readers.wording import quoted
+from factorscreen.series.series_set import SeriesSet
+
+_BROKEN = re.compile(r"\d[.,]\d|^#.|^-?inf")
+
+
+def read_wide(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
+    check_size(len(table), len(plan.values), 1)
+    columns, clock = plan.values, None
+    with unless_times_are_stated(table, layout):
+        columns, clock = _timed_columns(table, plan, layout)
+    values = table.numbers(columns)
+    lengths = None
+    if table.short_line:
+        lengths = filled_lengths(values)
+        if clock is not None:
+            clock = np.where(np.arange(len(clock)) < lengths[:, None], clock, np.nan)
+        table.notes.append(
+            f"Some rows end early, first on line {table.short_line}. They are shorter series."
+        )
+    roles = plan.roles
+    texts = read_texts(table, roles)
+    onsets = read_onsets(table, plan, layout)
+    if onsets is not None and (missing := np.isnan(onsets)).any():
+        problem = "is not the flash's time. Fill it in, or set `onset` for all series."
+        raise table.refusal("missing_cell", int(missing.argmax()), roles["onset"], problem)
+    return SeriesSet.of(
+        values, clock, lengths=lengths, onsets=onsets, valid=None, variables=None, **texts
+    )
+
+
+def _timed_columns(
+    table: Table, plan: Plan, layout: Layout
+) -> tuple[list[int], NDArray[np.float64] | None]:
+    """The columns of values in the order of time, and their times if the heads give any."""
+    columns = plan.values
+    heads = [table.heads[column] for column in columns]
+    if len(times.time_heads(heads)) < len(heads):
+        return columns, None
+    _check_no_column_is_lost(table, plan, layout)
+    clock = times.head_times(table, columns, layout, plan.time_head if plan.pupil else "")
+    has_unit = layout.time_unit or unit_of(heads[-1]) or unit_of(plan.time_head)
+    if plan.pupil and times.counts_samples(clock) and not has_unit:
+        table.notes.append("The heads count samples, so they were not taken for seconds.")
+        return columns, None
+    if len(clock) > 1 and (clock[1:] < clock[:-1]).all():
+        table.notes.append("The columns run from last to first and were turned round.")
+        return columns[::-1], clock[::-1]
+    if (backwards := clock[1:] <= clock[:-1]).any():
+        place = int(backwards.argmax())
+        raise Refusal(
+            "times_not_increasing",
+            f"In the header, the time {quoted(heads[place + 1])} follows {quoted(heads[place])}. "
+            "Correct it, give `times` or `rate`, or set `header=false` if that row is data.",
+        )
+    return columns, clock
+
+
+def _check_no_column_is_lost(table: Table, plan: Plan, layout: Layout) -> None:
+    """A mistyped time among the heads must not take its samples out of every series."""
+    if layout.value_columns:
+        return
+    used = {*plan.values, *plan.roles.values()}
+    first, last = plan.values[0], plan.values[-1]
+    for column in range(max(first - 1, 0), min(last + 2, len(table.heads))):
+        head = table.heads[column]
+        suspect = first < column < last or (head and (is_missing(head) or _BROKEN.search(head)))
+        if suspect and column not in used and table.holds_numbers(column):
+            raise Refusal(
+                "bad_time",
+                f"The head {quoted(table.heads[column])} of column {column + 1} stands among "
+                "times and is not one. Correct it, or remove the column.",
+            )

@@ -1,0 +1,85 @@
+"""What the caller states of a file's series: it fills what the file lacks, or must agree."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from factorscreen.errors import Refusal
+from factorscreen.series.readers.cells.heads import signal_of
+from factorscreen.series.readers.layout import Layout
+from factorscreen.series.readers.wording import listed, quoted
+from factorscreen.series.series_set import TEXT_FIELDS, UNIX_TIME, SeriesSet, Signal
+
+_DRIFT = 0.01  # a camera of 30 Hz may run at 29.9
+
+
+def check_signal(heads: list[str], signal: Signal | None) -> None:
+    """`heads` are those of a pupil's sizes."""
+    for head in heads:
+        if (own := signal_of(head)) not in (None, signal):
+            raise Refusal(
+                "signal_mismatch",
+                f"The head {quoted(head)} says {own}, but {signal} is expected. Use the file with "
+                f"a `signal` and a model of {own}, or correct the head.",
+            )
+
+
+def with_subject(series: SeriesSet, subject: str | None) -> SeriesSet:
+    if not subject:
+        return series
+    if others := [own for own in dict.fromkeys(series.subjects) if own not in (None, subject)]:
+        raise Refusal(
+            "subject_mismatch",
+            f"`subject` is {quoted(subject)}, but the file names {listed(others)}. Leave "
+            "`subject` out, or correct the file.",
+        )
+    return replace(series, subjects=[subject] * len(series))
+
+
+def with_times(series: SeriesSet, layout: Layout, notes: list[str]) -> SeriesSet:
+    count, length, _ = series.values.shape
+    stated = layout.stated_times(length)
+    if stated is None and layout.onset is None:
+        return series
+    times = series.times if stated is None else _agreed_times(series, stated, layout)
+    onsets = series.onsets if layout.onset is None else np.full(count, layout.onset)
+    if times is not None and layout.onset and layout.onset < UNIX_TIME < times.flat[0]:
+        onsets = onsets + np.atleast_2d(times)[:, 0]
+        notes.append("The times count from 1970, and `onset` from each curve's first sample.")
+    return SeriesSet.of(
+        series.values,
+        times,
+        lengths=series.lengths,
+        onsets=onsets,
+        valid=series.valid,
+        variables=series.variables,
+        **{field: getattr(series, field) for field in TEXT_FIELDS},
+    )
+
+
+def _agreed_times(
+    series: SeriesSet, stated: NDArray[np.float64], layout: Layout
+) -> NDArray[np.float64]:
+    """The `stated` times, which must keep step with any clock that the file has."""
+    own = series.times
+    if own is None:
+        return stated
+    steps = np.diff(own)
+    timed = ~(steps <= 0).any(axis=1, keepdims=True) & ~np.isnan(own)
+    if not timed[:, 1:].any() or (steps[~np.isnan(steps)] == 1).all():
+        return stated  # the clock is broken, or counts the samples
+    # Times from before the flash say where it is, which a clock that starts at 0 would lose.
+    places_flash = not layout.onset and (own[:, 0] < series.onsets).any()
+    slack = np.abs(np.gradient(stated)) / 2 + _DRIFT * np.abs(stated - stated[0])
+    for per_second in (1, 1e3, 1e6, 1e9):  # the file need not name its unit
+        clock = own / per_second
+        shift = 0 if places_flash and layout.times else clock[:, :1] - stated[0]
+        if not (timed & (np.abs(clock - shift - stated) > slack)).any():
+            return clock if places_flash else stated
+    field = "times" if layout.times else "rate"
+    raise Refusal(
+        "conflicting_fields",
+        f"`{field}` contradicts the file's own times, which begin {listed(own[0, :3].tolist())}. "
+        f"Leave `{field}` out, or remove the times from the file.",
+    )

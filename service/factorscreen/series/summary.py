@@ -1,0 +1,87 @@
+"""What was read: the account of a set of series that goes back to whoever sent it."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from factorscreen.schema import Result
+from factorscreen.series.series_set import SeriesSet
+
+RATE_SAMPLE = 1000  # series; the median step of more would be the same
+MOST_LABELS = 1000
+
+
+class Source(Result):
+    """How a file was understood."""
+
+    format: str
+    layout: str
+    notes: list[str]
+    """Everything that was decided or passed over while reading."""
+
+
+class Contents(Result):
+    series_count: int
+    subject_count: int
+    variables: list[str]
+    labels: dict[str, int]
+    """The number of series with each label, for the 1,000 commonest."""
+    min_samples: int
+    max_samples: int
+    time_range: list[float] | None
+    """The first and last time, counted from the onset; null where no times were given."""
+    sample_rate: float | None
+    """Samples per unit of time, from the median step."""
+    missing_samples: int
+    """Values that are null or flagged invalid."""
+    series_with_gaps: int
+    source: Source | None
+    """Null for series sent as JSON."""
+
+
+def describe(series: SeriesSet, source: Source | None) -> dict[str, Any]:
+    """The fields of `Contents`, as JSON values."""
+    _, length, width = series.values.shape
+    missing = np.isnan(series.values)
+    if series.valid is not None:
+        missing |= ~series.valid[..., None]
+    gaps = np.count_nonzero(missing, axis=(1, 2)) - (length - series.lengths) * width
+    labels = Counter(label for label in series.labels if label is not None)
+    return Contents(
+        series_count=len(series),
+        subject_count=len(subjects_in(series)),
+        variables=list(series.variables),
+        labels=dict(sorted(labels.most_common(MOST_LABELS))),
+        min_samples=int(series.lengths.min()),
+        max_samples=length,
+        time_range=_time_range(series),
+        sample_rate=_sample_rate(series),
+        missing_samples=int(gaps.sum()),
+        series_with_gaps=int(np.count_nonzero(gaps)),
+        source=source,
+    ).model_dump(mode="json")
+
+
+def subjects_in(series: SeriesSet) -> list[str]:
+    return [subject for subject in dict.fromkeys(series.subjects) if subject is not None]
+
+
+def _time_range(series: SeriesSet) -> list[float] | None:
+    if series.times is None or np.isnan(series.times).all():
+        return None
+    ends = [
+        pick.reduce(pick.reduce(series.times, axis=1) - series.onsets)
+        for pick in (np.fmin, np.fmax)
+    ]
+    return [float(end) for end in ends]
+
+
+def _sample_rate(series: SeriesSet) -> float | None:
+    steps = np.diff(series.times[:RATE_SAMPLE]) if series.times is not None else np.empty(0)
+    steps = steps[steps > 1e-100]
+    if not steps.size:
+        return None
+    # Steps of 33 and 34 ms are one rate, rounded: average all that are near the median.
+    median = np.quantile(steps, 0.5, method="lower")
+    return float(f"{1 / steps[np.abs(steps - median) < median / 2].mean():.4g}")

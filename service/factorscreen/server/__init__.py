@@ -1,0 +1,1 @@
+"""All that has state: the use cases, with the store and the jobs beneath them."""

@@ -1,0 +1,189 @@
+"""Store, read and delete datasets."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection, insert, select, update
+
+from factorscreen.errors import Conflict, NotFound, Refusal
+from factorscreen.limits import MAX_TEXT
+from factorscreen.resources.base import Page, Paging
+from factorscreen.resources.datasets import Dataset, DatasetRequest
+from factorscreen.resources.ids import new_id
+from factorscreen.series.batch import Series, from_series_set, to_series_set
+from factorscreen.series.data import Data, Upload, read_upload
+from factorscreen.series.series_set import TEXT_FIELDS, SeriesSet
+from factorscreen.series.summary import Source, describe, subjects_in
+from factorscreen.server.store import documents, erasures, jobs, rows
+from factorscreen.server.store.database import Database
+from factorscreen.server.store.tables import datasets
+
+CELLS_PER_PAGE = 2_000_000
+
+_CHANGED = {
+    "code": "dataset_changed",
+    "detail": "The dataset was deleted, or a subject erased from it, before the job ended.",
+}
+
+
+@dataclass(frozen=True)
+class LoadedDataset:
+    id: str
+    document_id: str
+    data: Data
+
+    def check_unchanged(self, connection: Connection) -> None:
+        """Call when storing what was computed from it, lest an erased subject come back."""
+        query = select(datasets.c.document_id).filter_by(id=self.id).with_for_update(read=True)
+        if connection.scalar(query) != self.document_id:
+            raise Conflict(**_CHANGED)
+
+
+class Datasets:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def create(self, request: DatasetRequest) -> Dataset:
+        data = Data(to_series_set([request]), request.signal, request.protocol)
+        return self.add(data, request.name)
+
+    def upload(self, upload: Upload, name: str | None) -> Dataset:
+        name = name or "".join(filter(str.isprintable, upload.filename))[:MAX_TEXT] or "upload"
+        return self.add(read_upload(upload), name)
+
+    def add(self, data: Data, name: str) -> Dataset:
+        series, signal = data.series, data.known_signal()
+        if signal == "generic":
+            _check_times_rise(series)
+        id = new_id()
+        summary = describe(series, data.source) | {"name": name, "signal": signal}
+        summary |= {"protocol": data.protocol or data.device, "device": data.device}
+        subjects = subjects_in(series)
+        check = partial(erasures.check, arrived=erasures.arrival(), subjects=subjects)
+        document_id = documents.save(self._database, series, subjects, check)
+        with self._database.write() as connection:
+            check(connection)
+            documents.keep(connection, document_id)
+            connection.execute(
+                insert(datasets).values(
+                    id=id, document_id=document_id, summary=summary, subjects=subjects
+                )
+            )
+        return _dataset({"id": id, "summary": summary})
+
+    def get(self, id: str) -> Dataset:
+        return _dataset(self._row(id))
+
+    def page(self, paging: Paging) -> Page[Dataset]:
+        query = select(*rows.columns(datasets))
+        with self._database.read() as connection:
+            found, next = rows.page(connection, query, paging.cursor, paging.limit)
+        return Page(items=[_dataset(row) for row in found], next=next)
+
+    def load(self, id: str) -> LoadedDataset:
+        row = self._row(id)
+        series = SeriesSet(**documents.load(self._database, row["document_id"]))
+        about = _dataset(row)
+        given = None if about.protocol == about.device else about.protocol
+        return LoadedDataset(
+            id, row["document_id"], Data(series, about.signal, given, about.device)
+        )
+
+    def series(self, id: str, paging: Paging) -> Page[Series]:
+        """Reads only the chunks that hold the page."""
+        cursor = paging.cursor or "0"
+        if not (cursor.isascii() and cursor.isdigit()):
+            raise Refusal("invalid_cursor", "`cursor` must be the `next` of the page before.")
+        stored = documents.load(self._database, self._row(id)["document_id"], lazy=True)
+        count, *shape = stored["values"].shape
+        start = min(int(cursor), count)
+        part = slice(start, start + min(paging.limit, max(CELLS_PER_PAGE // math.prod(shape), 1)))
+        for name, field in stored.items():
+            if isinstance(field, documents.StoredArray):
+                stored[name] = field.read(part) if field.shape[0] == count else field.read()
+            elif name in TEXT_FIELDS:
+                stored[name] = field[part]
+        items = from_series_set(SeriesSet(**stored))
+        return Page(items=items, next=str(part.stop) if part.stop < count else None)
+
+    def delete(self, id: str) -> None:
+        with self._database.write(lock=f"dataset {id}") as connection:
+            jobs.fail_dependents(connection, id, _CHANGED)
+            document_id = rows.remove(connection, datasets, "dataset", id)
+            documents.release(connection, document_id)
+        documents.purge(self._database, document_id)
+
+    def erase(self, subject: str) -> dict[str, int]:
+        """Rewrite the datasets without the subject; gives the curves erased, by dataset id."""
+        with self._database.read() as connection:
+            ids = rows.holding(connection, datasets, subject)
+        return {id: curves for id in ids if (curves := self._erase_from(id, subject))}
+
+    def _erase_from(self, id: str, subject: str) -> int:
+        """Starts again whenever another process has rewritten the dataset first."""
+        while before := self._document_id(id):
+            try:
+                return self._rewrite_without(self.load(id), subject)
+            except (Conflict, NotFound):
+                if self._document_id(id) == before:
+                    raise
+        return 0
+
+    def _rewrite_without(self, dataset: LoadedDataset, subject: str) -> int:
+        others = [row for row, own in enumerate(dataset.data.series.subjects) if own != subject]
+        pairs = zip(dataset.data.series.ids, dataset.data.series.subjects, strict=True)
+        names = {subject, *(id for id, own in pairs if id and own == subject)}
+        replacement = self._stage_part(dataset, others) if others else None
+        with self._database.write(lock=f"dataset {dataset.id}") as connection:
+            jobs.fail_dependents(connection, dataset.id, _CHANGED)
+            jobs.strike_names(connection, names)
+            dataset.check_unchanged(connection)
+            documents.release(connection, dataset.document_id)
+            if replacement:
+                documents.keep(connection, replacement["document_id"])
+                connection.execute(update(datasets).filter_by(id=dataset.id).values(replacement))
+            else:
+                rows.remove(connection, datasets, "dataset", dataset.id)
+        documents.purge(self._database, dataset.document_id)
+        return len(dataset.data.series) - len(others)
+
+    def _stage_part(self, dataset: LoadedDataset, kept: list[int]) -> dict[str, Any]:
+        """The dataset's new columns. An erasure that overtakes this one purges the document."""
+        series, summary = dataset.data.series.take(kept), self._row(dataset.id)["summary"]
+        # The reader's notes may quote the subject.
+        source = summary["source"] and Source(**summary["source"] | {"notes": []})
+        subjects = subjects_in(series)
+        return {
+            "document_id": documents.save(
+                self._database, series, subjects, dataset.check_unchanged
+            ),
+            "summary": summary | describe(series, source),
+            "subjects": subjects,
+        }
+
+    def _document_id(self, id: str) -> str | None:
+        with self._database.read() as connection:
+            return connection.scalar(select(datasets.c.document_id).filter_by(id=id))
+
+    def _row(self, id: str) -> Any:
+        with self._database.read() as connection:
+            return rows.get(connection, datasets, "dataset", id=id)
+
+
+def _dataset(row: Any) -> Dataset:
+    return Dataset.from_row(row, **row["summary"])
+
+
+def _check_times_rise(series: SeriesSet) -> None:
+    """A pupil recording with this fault is only left out of its cohort, as a retake would be."""
+    backwards = np.argwhere(np.diff(series.clock) <= 0)
+    if len(backwards):
+        row, step = backwards[0].tolist()
+        raise Refusal(
+            "times_not_increasing",
+            f"The times of {series.name_of(row)} do not increase at sample {step + 2}. "
+            "Sort the samples by time, and give each time once.",
+        )

@@ -1,0 +1,98 @@
+"""A worker's child processes. One that has finished a small job stays, warm, for the next."""
+
+import multiprocessing
+import multiprocessing.forkserver
+import os
+import queue
+import signal
+from collections.abc import Sequence
+from contextlib import suppress
+from multiprocessing.context import ForkServerContext
+
+import psutil
+
+from factorscreen.server.jobs.child import Attempt, MakeHandlers, compute
+from factorscreen.server.settings import Settings
+
+STOP_SIGNALS = signal.SIGTERM, signal.SIGINT
+MOST_IDLE_BYTES = 400 * 2**20
+EXIT_SECONDS = 10
+
+
+class Child:
+    def __init__(
+        self, context: ForkServerContext, settings: Settings, make_handlers: MakeHandlers
+    ) -> None:
+        self._pipe, other_end = context.Pipe()
+        self.process = context.Process(target=compute, args=(settings, make_handlers, other_end))
+        self.process.start()
+        other_end.close()
+        self.is_free = True
+
+    def begin(self, attempt: Attempt) -> None:
+        self.is_free = False
+        with suppress(OSError):  # it has just died, which `wait` will tell
+            self._pipe.send(attempt)
+
+    def wait(self, seconds: float) -> bool:
+        """Whether it has finished its attempt, or died, within `seconds`."""
+        if not self._pipe.poll(seconds):
+            return False
+        try:
+            self.is_free = self._pipe.recv()
+        except (EOFError, OSError):
+            self.process.join(EXIT_SECONDS)  # for its own exit code
+        return True
+
+    @property
+    def resident_bytes(self) -> int:
+        with suppress(psutil.NoSuchProcess):
+            return psutil.Process(self.process.pid).memory_info().rss
+        return 0
+
+    def end(self) -> int | None:
+        self.process.kill()
+        self.process.join()
+        self._pipe.close()
+        return self.process.exitcode
+
+
+class Pool:
+    def __init__(
+        self, settings: Settings, make_handlers: MakeHandlers, preload: Sequence[str]
+    ) -> None:
+        self._recipe = _start_fork_server([compute.__module__, *preload]), settings, make_handlers
+        self._most_idle_bytes = min(MOST_IDLE_BYTES, settings.job_memory_mb * 2**20)
+        self._idle: queue.LifoQueue[Child] = queue.LifoQueue()
+        self._idle.put(Child(*self._recipe))
+
+    def take(self) -> Child:
+        with suppress(queue.Empty):
+            while not (child := self._idle.get_nowait()).process.is_alive():
+                child.end()
+            return child
+        return Child(*self._recipe)
+
+    def give_back(self, child: Child) -> int | None:
+        """Gives 0 if it finished its attempt; otherwise it is ended, and this is its exit code."""
+        if not child.is_free:
+            return child.end()
+        if child.resident_bytes < self._most_idle_bytes:
+            self._idle.put(child)
+        else:
+            child.end()
+        return 0
+
+
+def _start_fork_server(preload: list[str]) -> ForkServerContext:
+    """Children are forked from a process with all imports done, and start in milliseconds."""
+    os.environ["PYTHONSAFEPATH"] = "1"
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(preload)
+    # Ctrl-C and systemd signal the whole group, but only the worker should act, and hand its jobs
+    # back. An ignored signal is inherited.
+    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in STOP_SIGNALS}
+    multiprocessing.forkserver.ensure_running()
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
+    return context

@@ -1,0 +1,151 @@
+"""A worker: takes jobs from the DBOS queue, and stands in for workers that have died."""
+
+import multiprocessing.util
+import os
+import shutil
+import signal
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import NoReturn
+
+from dbos import DBOS, DBOSPortableJSONSerializer
+
+from factorscreen.errors import Unavailable
+from factorscreen.server.jobs import heartbeat
+from factorscreen.server.jobs.child import MakeHandlers
+from factorscreen.server.jobs.heartbeat import Heartbeat
+from factorscreen.server.jobs.pool import STOP_SIGNALS
+from factorscreen.server.jobs.queue import APPLICATION, APPLICATION_VERSION, QUEUE, WORKFLOW
+from factorscreen.server.jobs.supervisor import Supervisor
+from factorscreen.server.logs import log, log_error
+from factorscreen.server.settings import Settings
+from factorscreen.server.store import documents, erasures, jobs
+from factorscreen.server.store.database import Database
+
+POLL_SECONDS = 0.04
+SWEEP_SECONDS = 60
+STOP_SECONDS = 8
+# The supervisor counts crashes. This counts orderly restarts too, so it is only a backstop.
+MAX_RECOVERIES = 20
+
+
+def work(
+    settings: Settings, database: Database, make_handlers: MakeHandlers, preload: Sequence[str] = ()
+) -> NoReturn:
+    """Run until SIGTERM or SIGINT. Children start with the modules in `preload` imported."""
+    supervisor = Supervisor(settings, database, make_handlers, preload)
+    signals: list[int] = []  # not an Event: a signal handler must take no lock
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda number, _: signals.append(number))
+    heart = Heartbeat(database, settings.heartbeat_file)
+    heart.beat()  # before taking a job, or no one would notice this worker's death
+    # A thread each: DBOS's calls block through an outage, and a sweep may take long.
+    beating = _repeat(heart.beat, heartbeat.SECONDS, supervisor.stopping)
+    _launch(settings, database, heart.worker, supervisor)
+    _repeat(lambda: _rescue_jobs(database, heart), heartbeat.SECONDS, supervisor.stopping)
+    _repeat(lambda: _sweep(database), SWEEP_SECONDS, supervisor.stopping)
+    log("worker_started", worker=heart.worker)
+    with database.checkpointing():
+        while not signals:
+            time.sleep(POLL_SECONDS)
+        supervisor.stopping.set()
+    # If the database is out of reach, the jobs are recovered as after a crash.
+    _in_thread(lambda: _hand_back(supervisor, heart, beating)).join(STOP_SECONDS)
+    log("worker_stopped", worker=heart.worker)
+    shutil.rmtree(multiprocessing.util.get_temp_dir(), ignore_errors=True)
+    os._exit(0)  # the threads of the jobs handed back never return
+
+
+def _launch(settings: Settings, database: Database, id: str, supervisor: Supervisor) -> None:
+    DBOS(
+        config={
+            "name": APPLICATION,
+            "application_version": APPLICATION_VERSION,
+            "executor_id": id,
+            "system_database_url": database.url.render_as_string(hide_password=False),
+            "serializer": DBOSPortableJSONSerializer(),
+            "run_migrations": False,
+            "log_level": "WARNING",
+        }
+    )
+
+    @DBOS.step()
+    def see_through(job_id: str) -> bool:
+        return supervisor.see_through(job_id)
+
+    @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=MAX_RECOVERIES)
+    def job(job_id: str) -> None:
+        # A worker that was wrongly taken for dead may vie with its stand-in. After each step DBOS
+        # stops the one that no longer owns the job, and the owner goes on until the job has ended.
+        while not see_through(job_id):
+            pass
+
+    DBOS.launch()
+    DBOS.register_queue(
+        QUEUE, worker_concurrency=settings.jobs_per_worker, polling_interval_sec=POLL_SECONDS
+    )
+
+
+def _in_thread(act: Callable[[], None]) -> threading.Thread:
+    thread = threading.Thread(target=act, daemon=True)
+    thread.start()
+    return thread
+
+
+def _repeat(chore: Callable[[], None], seconds: float, until: threading.Event) -> threading.Thread:
+    def loop() -> None:
+        while not until.is_set():
+            try:
+                with suppress(Unavailable):  # logged already
+                    chore()
+            except Exception as error:
+                log_error("chore_failed", error)
+            until.wait(seconds)
+
+    return _in_thread(loop)
+
+
+def _sweep(database: Database) -> None:
+    documents.sweep(database)
+    with database.write() as connection:
+        erasures.sweep(connection)
+
+
+def _rescue_jobs(database: Database, heart: Heartbeat) -> None:
+    with database.read() as connection:
+        dead = [id for id, alive in jobs.workers_alive(connection).items() if not alive]
+        unfinished = list(jobs.unfinished(connection))
+    if dead and heart.steady:
+        _replace_workers(database, dead)
+    if unfinished:
+        _fail_dropped_jobs(database, unfinished)
+
+
+def _replace_workers(database: Database, dead: list[str]) -> None:
+    recovered = DBOS.recover_workflows(dead)
+    log("workers_replaced", workers=dead, jobs=len(recovered))
+    # DBOS logs a failed recovery and goes on, so look before giving up the ids.
+    if not DBOS.list_workflows(executor_id=dead, status="PENDING", limit=1):
+        with database.write() as connection:
+            jobs.forget_workers(connection, dead)
+
+
+def _fail_dropped_jobs(database: Database, unfinished: list[str]) -> None:
+    """End the jobs that DBOS has given up, which would otherwise look queued for ever."""
+    given_up = ["ERROR", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
+    for workflow in DBOS.list_workflows(workflow_ids=unfinished, status=given_up):
+        error = {"code": "worker_lost", "detail": "No worker could run the job. Submit it again."}
+        with database.write() as connection:
+            jobs.end(connection, workflow.workflow_id, "failed", error=error)
+
+
+def _hand_back(supervisor: Supervisor, heart: Heartbeat, beating: threading.Thread) -> None:
+    while supervisor.busy:
+        time.sleep(POLL_SECONDS)
+    DBOS.destroy()
+    beating.join()
+    with suppress(Unavailable):
+        heart.retire()

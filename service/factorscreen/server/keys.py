@@ -1,0 +1,89 @@
+"""API keys. Only their digests are stored."""
+
+import hashlib
+import secrets
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import SecretStr
+from sqlalchemy import Connection, insert, select, update
+
+from factorscreen.errors import Unauthenticated
+from factorscreen.resources.base import Page, Paging
+from factorscreen.resources.ids import new_id
+from factorscreen.resources.keys import Caller, Key, KeyRequest, NewKey
+from factorscreen.server.recent import Recent
+from factorscreen.server.store import rows
+from factorscreen.server.store.database import Database, make_private_file
+from factorscreen.server.store.tables import keys
+
+
+class Keys:
+    def __init__(self, database: Database, admin_key: SecretStr | None) -> None:
+        self._database = database
+        self._admin_digest = _digest(admin_key.get_secret_value().strip()) if admin_key else None
+        self._callers = Recent(self._look_up)
+
+    async def authenticate(self, key: str) -> Caller:
+        digest = _digest(key)
+        if digest == self._admin_digest:
+            return Caller("environment", "admin", None)
+        return await self._callers.get(digest)
+
+    def create(self, request: KeyRequest) -> NewKey:
+        with self._database.write() as connection:
+            return _add(connection, request)
+
+    def ensure_admin(self, file: Path) -> None:
+        """Where no admin key is left, make one and write it to `file`.
+
+        Also where this database has never known the key in `file`, as after a restore.
+        """
+        with self._database.write(lock="admin key") as connection:
+            kept = file.read_text().strip() if file.exists() else None
+            foreign = kept is not None and not rows.find(connection, keys, digest=_digest(kept))
+            if foreign or not rows.find(connection, keys, role="admin", revoked_at=None):
+                made = _add(connection, KeyRequest(name="first admin", role="admin"))
+                file.unlink(missing_ok=True)
+                make_private_file(file)
+                file.write_text(f"{made.key}\n")
+
+    def page(self, paging: Paging) -> Page[Key]:
+        with self._database.read() as connection:
+            found, next = rows.page(connection, select(keys), paging.cursor, paging.limit)
+        return Page(items=[Key.from_row(row) for row in found], next=next)
+
+    def revoke(self, id: str) -> None:
+        with self._database.write() as connection:
+            rows.get(connection, keys, "key", id=id)
+            statement = update(keys).filter_by(id=id, revoked_at=None)
+            connection.execute(statement.values(revoked_at=datetime.now(UTC)))
+        self._callers.clear()
+
+    def stations(self) -> list[str]:
+        query = select(keys.c.station).where(keys.c.station.is_not(None)).distinct()
+        with self._database.read() as connection:
+            return sorted(connection.scalars(query))
+
+    def _look_up(self, digest: str) -> Caller:
+        with self._database.read() as connection:
+            row = rows.find(connection, keys, digest=digest, revoked_at=None)
+        if row is None:
+            raise Unauthenticated(
+                "invalid_key", "The key is unknown or revoked. Ask an admin for a new one."
+            )
+        return Caller(row["id"], row["role"], row["station"])
+
+
+def _add(connection: Connection, request: KeyRequest) -> NewKey:
+    secret = f"fs_{secrets.token_hex(24)}"
+    row = request.model_dump() | {"id": new_id(), "digest": _digest(secret), "revoked_at": None}
+    if request.role == "station":
+        row["station"] = request.station or request.name
+    connection.execute(insert(keys).values(row))
+    return NewKey.from_row(row, key=secret)
+
+
+def _digest(key: str) -> str:
+    # A slow hash protects guessable passwords; these keys have 192 random bits.
+    return hashlib.sha256(key.encode()).hexdigest()

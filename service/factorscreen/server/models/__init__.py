@@ -1,0 +1,1 @@
+"""Stored models: their versions, baselines, and the jobs that fit and evaluate them."""

@@ -1,0 +1,207 @@
+"""Connections and transactions, alike on SQLite and PostgreSQL."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import orjson
+import psycopg
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, func, select
+
+from factorscreen.errors import Refusal, Unavailable
+from factorscreen.server.logs import log
+from factorscreen.server.store import sqlite
+from factorscreen.server.store.sqlite import WAIT_SECONDS
+
+ROWS_PER_STATEMENT = 500
+CHECKPOINT_SECONDS = 0.1
+
+_OUTAGES = (
+    exc.OperationalError,
+    exc.InterfaceError,
+    exc.TimeoutError,
+    sqlite3.OperationalError,
+    psycopg.OperationalError,
+)
+_BROKEN_CONSTRAINTS = (exc.IntegrityError, sqlite3.IntegrityError, psycopg.IntegrityError)
+
+
+class Clash(Refusal):
+    """A write met a row that exists already, or missed one that has just gone."""
+
+    status = 409
+
+
+class Database:
+    def __init__(self, url: URL) -> None:
+        self.url = url
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self._rebuilding, self._rebuilt_from = threading.Lock(), 0.0
+        if self.is_sqlite and url.database not in (None, "", ":memory:"):
+            sqlite.check_version()
+            self.engine = _sqlite_engine(url, WAIT_SECONDS)
+            self._writer = _sqlite_engine(url, 0)
+        elif url.drivername == "postgresql+psycopg":
+            self.engine = self._writer = _postgres_engine(url)
+        else:
+            raise Refusal(
+                "unsupported_database",
+                "FACTORSCREEN_DATABASE_URL must name a SQLite file (sqlite:///path) "
+                "or a PostgreSQL database (postgresql://user@host/name).",
+            )
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with _named_failures(), self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def write(self, lock: str | None = None) -> Iterator[Connection]:
+        """A transaction, durable when the block ends. Those with the same `lock` take turns."""
+        with _named_failures(), self._writer.begin() as connection:
+            if self.is_sqlite:
+                sqlite.as_writer(connection.connection.driver_connection)
+            elif lock:
+                take_turn(connection, lock)
+            yield connection
+
+    @contextmanager
+    def restructure(self) -> Iterator[Connection]:
+        """A transaction for migrations. On SQLite the caller must check the foreign keys."""
+        with _named_failures(), self._writer.begin() as connection:
+            if self.is_sqlite:
+                # A table is changed by copying and dropping it, which enforced keys forbid.
+                driver: Any = connection.connection.driver_connection
+                connection.detach()  # so that no one else gets this connection
+                driver.execute("PRAGMA foreign_keys=OFF")
+                sqlite.as_writer(driver)
+            take_turn(connection, "migration")
+            yield connection
+
+    def let_others_write(self) -> None:
+        """Call between the transactions of a long write: SQLite's one writer has no queue."""
+        if self.is_sqlite:
+            time.sleep(2 * sqlite.POLL_SECONDS)
+
+    def forget_deleted(self) -> None:
+        """Clear SQLite's files of all that was deleted. Writers wait meanwhile."""
+        asked = time.monotonic()
+        with self._rebuilding, _named_failures():
+            if self.is_sqlite and self._rebuilt_from <= asked:  # one serves all who waited for it
+                began = time.monotonic()
+                sqlite.rebuild(self._writer)
+                self._rebuilt_from = began
+
+    @contextmanager
+    def checkpointing(self) -> Iterator[None]:
+        """Keep SQLite's log short, from a thread. Every lasting process needs this."""
+        stopping, file = threading.Event(), Path(self.url.database or "")
+
+        def keep_up() -> None:
+            while self.is_sqlite and not stopping.wait(CHECKPOINT_SECONDS):
+                with suppress(OSError, *_OUTAGES):
+                    # Only checkpoints write the file, so this tells of another process's.
+                    if abs(time.time() - file.stat().st_mtime) >= CHECKPOINT_SECONDS:
+                        sqlite.checkpoint(self._writer)
+
+        thread = threading.Thread(target=keep_up, name="checkpoints")
+        thread.start()
+        try:
+            yield
+        finally:
+            stopping.set()
+            thread.join()
+
+    def close(self) -> None:
+        self.engine.dispose()
+        self._writer.dispose()
+
+
+def take_turn(connection: Connection, lock: str) -> None:
+    """Hold `lock` until the transaction ends. On SQLite every writer is alone already."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(lock, 0))))
+
+
+def insert_rows(connection: Connection, table: Table, rows: Sequence[Sequence[object]]) -> None:
+    """Insert tuples in the table's column order, by the driver's quickest way."""
+    driver: Any = connection.connection.driver_connection
+    target = f"{table.name} ({', '.join(table.columns.keys())})"
+    if connection.dialect.name == "postgresql":
+        try:
+            with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        except psycopg.OperationalError:
+            connection.invalidate()
+            raise
+        return
+    # Not `executemany`, which has to win the interpreter lock back after every row.
+    marks = f"({','.join('?' * len(table.columns))})"
+    for start in range(0, len(rows), ROWS_PER_STATEMENT):
+        part = rows[start : start + ROWS_PER_STATEMENT]
+        statement = f"INSERT INTO {target} VALUES {','.join([marks] * len(part))}"
+        driver.execute(statement, tuple(chain.from_iterable(part)))
+
+
+def make_private_file(path: Path) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not path.exists():  # opening a database that this process holds would drop its locks
+        path.touch(mode=0o600)
+
+
+@contextmanager
+def _named_failures() -> Iterator[None]:
+    try:
+        yield
+    except _BROKEN_CONSTRAINTS:
+        raise Clash("changed_meanwhile", "Another request changed this. Try again.") from None
+    except _OUTAGES as error:
+        # The first line is the driver's reason; later ones may quote a row.
+        reason = str(getattr(error, "orig", error)).partition("\n")[0]
+        log("database_unavailable", "error", reason=reason)
+        raise Unavailable(
+            "database_unavailable", "The database is unreachable, busy or full. Try again shortly."
+        ) from None
+
+
+def _engine(url: URL, **options: Any) -> Engine:
+    return create_engine(
+        url,
+        hide_parameters=True,
+        pool_timeout=WAIT_SECONDS,
+        json_serializer=lambda value: orjson.dumps(value).decode(),
+        json_deserializer=orjson.loads,
+        **options,
+    )
+
+
+def _postgres_engine(url: URL) -> Engine:
+    # Both ends give up on a silent machine. By default its locks would be held for two hours.
+    patience = {"connect_timeout": 5, "tcp_user_timeout": 1000 * WAIT_SECONDS}
+    probes = {"keepalives_idle": 4, "keepalives_interval": 2, "keepalives_count": 3}
+    engine = _engine(url, pool_pre_ping=True, connect_args=patience | probes)
+
+    @event.listens_for(engine, "connect")
+    def configure(driver: psycopg.Connection[Any], _record: object) -> None:
+        for name, value in probes.items():
+            driver.execute(f"SET tcp_{name} = {value}")
+        driver.execute(f"SET tcp_user_timeout = {patience['tcp_user_timeout']}")
+        driver.commit()
+
+    return engine
+
+
+def _sqlite_engine(url: URL, busy_seconds: float) -> Engine:
+    engine = _engine(url, max_overflow=-1, connect_args={"timeout": WAIT_SECONDS})
+
+    @event.listens_for(engine, "connect")
+    def configure(driver: sqlite3.Connection, _record: object) -> None:
+        driver.execute(f"PRAGMA busy_timeout={1000 * busy_seconds:.0f}")
+
+    return engine

@@ -1,0 +1,181 @@
+"""Documents: trees of JSON values, dataclasses and arrays, stored as `.npy` chunks.
+
+A large one is written a megabyte a transaction, so that screenings are never kept waiting. It
+counts only once its owner's transaction calls `keep`; `sweep` clears away the rest.
+"""
+
+import io
+import json
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, delete, insert, select, update
+
+from factorscreen.errors import NotFound
+from factorscreen.resources.ids import first_id_at, new_id
+from factorscreen.server.store import rows
+from factorscreen.server.store.database import Database, insert_rows
+from factorscreen.server.store.tables import chunks, documents
+from factorscreen.trees import to_json
+
+CHUNK_BYTES = 2**20
+ABANDONED_AFTER = timedelta(hours=1)
+_TREE = 0  # the array that holds the JSON text
+
+
+@dataclass(frozen=True)
+class StoredArray:
+    """An array still in the database, whose rows can be read without the others."""
+
+    database: Database
+    document_id: str
+    number: int
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+
+    def read(self, span: slice = slice(None)) -> NDArray[Any]:
+        first, last, _ = span.indices(self.shape[0])
+        array = np.empty((max(last - first, 0), *self.shape[1:]), self.dtype)
+        flat, per_chunk = array.reshape(-1), CHUNK_BYTES // self.dtype.itemsize
+        start, filled = first * math.prod(self.shape[1:]), 0
+        with self.database.read() as connection:
+            while filled < flat.size:
+                position, skip = divmod(start + filled, per_chunk)
+                chunk = _read_chunk(connection, self.document_id, self.number, position)
+                part = chunk[skip : skip + flat.size - filled]
+                flat[filled : filled + part.size] = part
+                filled += part.size
+        return array
+
+
+def save(
+    database: Database,
+    tree: object,
+    subjects: Sequence[str] = (),
+    check: Callable[[Connection], None] = lambda _: None,
+) -> str:
+    """`check` opens each transaction, and must refuse once one of `subjects` is being erased."""
+    id = new_id()
+    arrays: list[NDArray[Any]] = []
+
+    def refer(array: NDArray[Any]) -> object:
+        arrays.append(array)
+        return {"$array": len(arrays), "shape": array.shape, "dtype": array.dtype.str}
+
+    text = np.frombuffer(to_json(tree, refer), np.uint8)
+    for turn, some in enumerate(_transactions(id, [text, *arrays])):
+        if turn:
+            database.let_others_write()
+        with database.write() as connection:
+            check(connection)
+            if not turn:
+                connection.execute(insert(documents).values(id=id, ready=False, subjects=subjects))
+            insert_rows(connection, chunks, some)
+    return id
+
+
+def keep(connection: Connection, id: str) -> str:
+    unpurged = update(documents).filter_by(id=id).where(documents.c.subjects.is_not(None))
+    if not connection.execute(unpurged.values(ready=True, subjects=None)).rowcount:
+        raise _gone()
+    return id
+
+
+def load(database: Database, id: str, lazy: bool = False) -> Any:
+    """The tree, with dicts for its dataclasses; if `lazy`, with `StoredArray` for its arrays."""
+
+    def resolve(node: dict[str, Any]) -> object:
+        if "$array" not in node or not isinstance(node.get("dtype"), str):  # it may be a label
+            return node
+        shape, dtype = tuple(node["shape"]), np.dtype(node["dtype"])
+        stored = StoredArray(database, id, node["$array"], shape, dtype)
+        return stored if lazy else stored.read()
+
+    with database.read() as connection:
+        query = select(chunks.c.npy).filter_by(document_id=id, part=_TREE)
+        parts: list[bytes] = list(connection.scalars(query.order_by(chunks.c.position)))
+    if not parts:
+        raise _gone()
+    return json.loads(b"".join(_from_npy(part).tobytes() for part in parts), object_hook=resolve)
+
+
+def release(connection: Connection, id: str) -> None:
+    """Call in the transaction that removes the owner, and `purge` after it."""
+    connection.execute(update(documents).filter_by(id=id).values(ready=False))
+
+
+def purge(database: Database, id: str) -> None:
+    with database.write() as connection:  # at once, so that no reader finds half a tree
+        unowned = update(documents).filter_by(id=id, ready=False)
+        if not connection.execute(unowned.values(subjects=None)).rowcount:
+            return
+        connection.execute(delete(chunks).filter_by(document_id=id, part=_TREE))
+        query = select(chunks.c.part, chunks.c.position).filter_by(document_id=id)
+        places = connection.execute(query).mappings().all()
+    for place in places:
+        database.let_others_write()
+        with database.write() as connection:
+            connection.execute(delete(chunks).filter_by(document_id=id, **place))
+    with database.write() as connection:
+        connection.execute(delete(documents).filter_by(id=id))
+
+
+def sweep(database: Database) -> None:
+    """Purge what a crash or a cancelled job left without an owner."""
+    old = documents.c.id < first_id_at(datetime.now(UTC) - ABANDONED_AFTER)
+    with database.read() as connection:
+        ids: list[str] = list(
+            connection.scalars(select(documents.c.id).where(old, ~documents.c.ready))
+        )
+    for id in ids:
+        purge(database, id)
+
+
+def erase(database: Database, subject: str) -> None:
+    """Purge the unfinished documents that hold the subject, and all that were released."""
+    with database.read() as connection:
+        unowned: Sequence[str] = connection.scalars(
+            select(documents.c.id).filter_by(ready=False)
+        ).all()
+        held = ((id, rows.subjects_of(connection, documents, id)) for id in unowned)
+        ids = [id for id, subjects in held if subjects is None or subject in subjects]
+    for id in ids:
+        purge(database, id)
+
+
+def _transactions(id: str, arrays: list[NDArray[Any]]) -> Iterator[list[tuple[object, ...]]]:
+    some: list[tuple[object, ...]] = []
+    size = 0
+    for number, array in enumerate(arrays):
+        flat, per_chunk = array.reshape(-1), CHUNK_BYTES // array.itemsize
+        for position, start in enumerate(range(0, flat.size, per_chunk)):
+            npy = io.BytesIO()
+            np.save(npy, flat[start : start + per_chunk], allow_pickle=False)
+            some.append((id, number, position, npy.getvalue()))
+            size += npy.tell()
+            if size >= CHUNK_BYTES:
+                yield some
+                some, size = [], 0
+    if some:
+        yield some
+
+
+def _read_chunk(connection: Connection, id: str, number: int, position: int) -> NDArray[Any]:
+    query = select(chunks.c.npy).filter_by(document_id=id, part=number, position=position)
+    npy: bytes | None = connection.scalar(query)
+    if npy is None:
+        raise _gone()
+    return _from_npy(npy)
+
+
+def _from_npy(npy: bytes) -> NDArray[Any]:
+    return np.load(io.BytesIO(npy), allow_pickle=False)
+
+
+def _gone() -> NotFound:
+    return NotFound("deleted_meanwhile", "The data were deleted or changed while being read.")

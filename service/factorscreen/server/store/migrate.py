@@ -1,0 +1,86 @@
+"""Bring a database up to date, wholly or not at all. Processes that start together take turns."""
+
+import fcntl
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.util import CommandError
+from dbos import DBOS
+from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError
+
+from factorscreen.errors import Refusal, Unavailable
+from factorscreen.server.logs import log
+from factorscreen.server.store.database import Database, make_private_file
+
+
+def alembic_config(connection: Connection) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option(
+        "script_location", str(files("factorscreen_migrations")).replace("%", "%%")
+    )
+    return config
+
+
+def migrate(database: Database) -> None:
+    try:
+        with _alone(database):
+            with database.restructure() as connection:
+                _upgrade(connection)
+            DBOS.migrate(database.url.render_as_string(hide_password=False))
+    except CommandError as error:
+        raise Refusal(
+            "database_too_new",
+            f"A later factorscreen wrote this database ({error}). Upgrade this one.",
+        ) from None
+    except (Unavailable, DBAPIError, sqlite3.Error) as error:
+        cause = error.__context__ if isinstance(error, Unavailable) else error
+        reason = str(getattr(cause, "orig", cause)).partition("\n")[0]
+        raise Unavailable(
+            "database_unavailable",
+            f"The database {database.url.set(query={})} cannot be used ({reason}). "
+            "Check FACTORSCREEN_DATABASE_URL, and that the database is up and writable.",
+        ) from None
+
+
+def _upgrade(connection: Connection) -> None:
+    revision = MigrationContext.configure(connection).get_current_revision
+    before = revision()
+    command.upgrade(alembic_config(connection), "head")
+    if revision() != before:
+        _check_foreign_keys(connection)
+        log("migrated", before=before, after=revision())
+
+
+def _check_foreign_keys(connection: Connection) -> None:
+    if connection.dialect.name != "sqlite":
+        return
+    if orphan := connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+        raise Refusal(
+            "migration_failed",
+            f"The upgrade was undone: a row of {orphan.table} would refer to a missing row of "
+            f"{orphan.parent}. The earlier version still opens the database. Report this.",
+        )
+
+
+@contextmanager
+def _alone(database: Database) -> Iterator[None]:
+    """SQLite does not wait for its turn to change the journal mode, so a file lock does."""
+    if not database.is_sqlite:
+        yield
+        return
+    lock = Path(f"{database.url.database}.lock")
+    make_private_file(lock)
+    with lock.open() as handle:
+        fcntl.flock(handle, fcntl.LOCK_EX)
+        make_private_file(lock.with_suffix(""))
+        with database.read() as connection:
+            connection.exec_driver_sql("PRAGMA page_size=8192")  # three records to a page
+            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+        yield

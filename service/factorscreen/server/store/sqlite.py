@@ -1,0 +1,105 @@
+"""SQLite's settings, its one writer, and the checkpoints of its write-ahead log.
+
+Before 3.51.3, a checkpoint that starts while a commit resets the log can corrupt the database (the
+"WAL-reset bug" of sqlite.org/wal.html). So no connection checkpoints by itself, and `checkpoint`
+copies pages only while it holds the writer's lock, which every process respects.
+"""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+from sqlalchemy import Engine, Pool, event
+
+from factorscreen.errors import Refusal
+
+OLDEST_VERSION = (3, 35)  # for RETURNING
+WAIT_SECONDS = 10
+POLL_SECONDS = 0.0005
+
+
+def check_version() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_VERSION:
+        raise Refusal(
+            "sqlite_too_old",
+            f"This Python has SQLite {sqlite3.sqlite_version}, and factorscreen needs 3.35 or "
+            "later. Use a newer Python or SQLite, or name PostgreSQL in FACTORSCREEN_DATABASE_URL.",
+        )
+
+
+@event.listens_for(Pool, "connect")
+def _configure(driver: object, _record: object) -> None:
+    """For every engine of the process, since DBOS makes its own."""
+    if isinstance(driver, sqlite3.Connection):
+        driver.executescript(
+            "PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit=140000000;"
+            "PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA foreign_keys=ON;"
+            "PRAGMA secure_delete=ON; PRAGMA cache_size=-32000;"
+        )
+
+
+def as_writer(driver: Any, statement: str = "BEGIN IMMEDIATE") -> None:
+    # SQLite's own wait backs off to 100 ms, and would miss the gaps in a long write.
+    deadline = time.monotonic() + WAIT_SECONDS
+    while True:
+        try:
+            driver.execute(statement)
+            return
+        except sqlite3.OperationalError as error:
+            busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
+            if not busy or time.monotonic() > deadline:
+                raise
+            time.sleep(POLL_SECONDS)
+
+
+def checkpoint(engine: Engine) -> None:
+    """Copy the log into the file, as far as readers allow. `engine` must not wait for locks."""
+    with _driver(engine) as writer, _driver(engine) as copier:
+        as_writer(writer)
+        _copy_log(copier)
+
+
+def rebuild(engine: Engine) -> None:
+    """Leave nothing but live rows in the file, and nothing in the log.
+
+    `secure_delete` is not enough: a row that moved between pages may have left a copy behind.
+    """
+    _empty_log(engine)  # first, so that a reader who is in the way costs no copy of the database
+    with _driver(engine) as driver:
+        as_writer(driver, "VACUUM")
+    _empty_log(engine)
+
+
+def _empty_log(engine: Engine) -> None:
+    deadline = time.monotonic() + WAIT_SECONDS
+    while not _truncate_log(engine):
+        if time.monotonic() > deadline:
+            raise sqlite3.OperationalError("a reader, such as a backup, still needs the log")
+        time.sleep(10 * POLL_SECONDS)
+
+
+def _truncate_log(engine: Engine) -> bool:
+    with _driver(engine) as writer, _driver(engine) as copier, _driver(engine) as reader:
+        as_writer(writer)
+        if not _copy_log(copier):
+            return False
+        # TRUNCATE wants the writer's lock for itself, and copies without it if a commit is quicker.
+        # A reader that began with the whole log copied forbids that, but not the truncation.
+        reader.executescript("BEGIN; SELECT 1 FROM sqlite_master LIMIT 1;")
+        writer.rollback()
+        return not copier.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
+
+def _copy_log(driver: sqlite3.Connection) -> bool:
+    """Whether all of it is in the file now."""
+    busy, pages, copied = driver.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+    return not busy and pages == copied
+
+
+@contextmanager
+def _driver(engine: Engine) -> Iterator[Any]:
+    """Its transaction is rolled back at the end."""
+    with closing(engine.raw_connection()) as pooled:
+        yield pooled.driver_connection

@@ -1,0 +1,201 @@
+"""The tables. A row's id tells when it was made (see `resources.ids`)."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TextClause,
+    TypeDecorator,
+    UniqueConstraint,
+    text,
+)
+
+metadata = MetaData()
+
+# Sorted by its bytes, as on SQLite. A locale may put "aa" after "z", or "10" after "9".
+TEXT = Text().with_variant(Text(collation="C"), "postgresql")
+
+# Most records are members, so leaving them out of an index saves a page in most commits.
+NOT_A_MEMBER = text("decision <> 'member'")
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time in UTC, which SQLite stores without its zone."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=value.tzinfo or UTC).astimezone(UTC)
+
+
+def _id() -> Column[str]:
+    return Column("id", TEXT, primary_key=True)
+
+
+def _document() -> Column[str]:
+    return Column("document_id", TEXT, ForeignKey("documents.id"), nullable=False)
+
+
+def _subjects() -> Column[object]:
+    """Whose curves went in, for erasure and overlap. Last, since it can be long."""
+    return Column("subjects", JSON(none_as_null=True))
+
+
+def _only(rows: TextClause) -> dict[str, Any]:
+    return {"sqlite_where": rows, "postgresql_where": rows}
+
+
+def _recording() -> list[Column[Any]]:
+    """One series as it was sent (see `series.packing`)."""
+    return [
+        Column("series_id", TEXT),
+        Column("subject", TEXT),
+        Column("label", TEXT),
+        Column("eye", TEXT),
+        Column("recorded_at", TEXT),
+        Column("onset", Double, nullable=False),
+        Column("samples", LargeBinary, nullable=False),
+        Column("times", LargeBinary),
+        Column("valid", LargeBinary),
+    ]
+
+
+keys = Table(
+    "keys",
+    metadata,
+    _id(),
+    Column("name", TEXT, nullable=False),
+    Column("role", TEXT, nullable=False),
+    Column("station", TEXT),
+    Column("digest", TEXT, nullable=False, unique=True),
+    Column("revoked_at", Moment),
+)
+
+# `subjects` is set only while a document is being written.
+documents = Table(
+    "documents", metadata, _id(), Column("ready", Boolean, nullable=False), _subjects()
+)
+
+chunks = Table(
+    "chunks",
+    metadata,
+    Column("document_id", TEXT, ForeignKey("documents.id"), primary_key=True),
+    Column("part", Integer, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("npy", LargeBinary, nullable=False),
+)
+
+datasets = Table(
+    "datasets", metadata, _id(), _document(), Column("summary", JSON, nullable=False), _subjects()
+)
+
+results = Table(
+    "results",
+    metadata,
+    _id(),
+    _document(),
+    Column("kind", TEXT, nullable=False),
+    Column("dataset_id", TEXT),
+    Column("options", JSON, nullable=False),
+    _subjects(),
+)
+
+models = Table(
+    "models",
+    metadata,
+    _id(),
+    Column("name", TEXT, nullable=False, unique=True),
+    Column("active_version", Integer, nullable=False),
+    Column("latest_version", Integer, nullable=False),
+)
+
+model_versions = Table(
+    "model_versions",
+    metadata,
+    _id(),
+    _document(),
+    Column("name", TEXT, ForeignKey("models.name"), nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("options", JSON, nullable=False),
+    Column("report", JSON, nullable=False),
+    _subjects(),
+    UniqueConstraint("name", "version"),
+)
+
+baseline_curves = Table(
+    "baseline_curves",
+    metadata,
+    Column("baseline_id", TEXT, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("model", TEXT, ForeignKey("models.name"), nullable=False),
+    Column("setup", TEXT, nullable=False),
+    Column("in_use", Boolean, nullable=False),
+    *_recording(),
+    Index("baseline_curves_by_subject", "subject", "model"),
+)
+
+screenings = Table(
+    "screenings",
+    metadata,
+    _id(),
+    Column("model", TEXT, nullable=False),
+    Column("version_id", TEXT, ForeignKey("model_versions.id"), nullable=False),
+    Column("key_id", TEXT, nullable=False),
+    Column("station", TEXT),
+    Column("decision", TEXT, nullable=False),
+    Column("answer", LargeBinary, nullable=False),
+    *_recording(),
+    Index("screenings_by_model", "model", "id"),
+    Index("screenings_by_station", "station", "id"),
+    Index("screenings_by_decision", "decision", "id", **_only(NOT_A_MEMBER)),
+    Index("screenings_by_subject", "subject", "id", **_only(text("subject IS NOT NULL"))),
+)
+
+idempotency_keys = Table(
+    "idempotency_keys",
+    metadata,
+    Column("key_digest", TEXT, primary_key=True),
+    Column("body_digest", TEXT, nullable=False),
+    Column("request_id", TEXT, nullable=False),
+    Column("count", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    _id(),
+    Column("kind", TEXT, nullable=False),
+    Column("status", TEXT, nullable=False, index=True),
+    Column("progress", Double, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("attempt_id", TEXT),
+    Column("result_url", TEXT),
+    Column("error", JSON(none_as_null=True)),
+    Column("finished_at", Moment),
+    Column("options", JSON(none_as_null=True)),
+)
+
+erasures = Table(
+    "erasures",
+    metadata,
+    _id(),
+    Column("digest", TEXT),
+    Column("ended", Double, nullable=False, index=True),  # in Unix time
+)
+
+workers = Table("workers", metadata, _id(), Column("seen_at", Moment, nullable=False))

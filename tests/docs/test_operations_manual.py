@@ -1,0 +1,50 @@
+"""The figures in docs/operations.md are those of the code."""
+
+import re
+from pathlib import Path
+
+from factorscreen import limits
+from factorscreen.series.readers.cells.table import MAX_COLUMNS
+from factorscreen.server.screenings import screenings
+from factorscreen.server.settings import Settings
+from factorscreen_api import routing
+from factorscreen_api.routes.jobs import MAX_WAIT_SECONDS
+from factorscreen_api.routes.screenings import MAX_KEY_LENGTH
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "operations.md").read_text()
+
+
+def table(heading):
+    """The first two columns of the table under a heading."""
+    section = MANUAL.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    return dict(re.findall(r"^\| (.+?) \| (.+?) \|", section, re.MULTILINE)[2:])
+
+
+def test_every_setting_is_listed_with_its_default():
+    listed = table("Settings")
+    for name, field in Settings.model_fields.items():
+        stated = listed.pop(f"`FACTORSCREEN_{name.upper()}`")
+        if isinstance(field.default, int):
+            assert stated == str(field.default)
+    assert not listed
+
+
+def test_the_limits_are_those_of_the_code():
+    assert {what: int(n.replace(",", "")) for what, n in table("Limits").items()} == {
+        "Series in a dataset": limits.MAX_SERIES,
+        "Samples in a series": limits.MAX_LENGTH,
+        "Variables": limits.MAX_VARIABLES,
+        "Cells in a dataset (series × longest length × variables)": limits.MAX_CELLS,
+        f"The longest series over the mean length, from {limits.FREE_CELLS:,} cells": (
+            limits.MAX_UNEVENNESS
+        ),
+        "Columns in a table": MAX_COLUMNS,
+        "Bytes in a workbook or Parquet file, unpacked": limits.MAX_UNPACKED_BYTES,
+        "Numbers in a JSON body": routing.MAX_JSON_NUMBERS,
+        "Lists in a JSON body": routing.MAX_JSON_LISTS,
+        "Curves in a screening request": screenings.MAX_CURVES,
+        "Cells in a screening request (curves × the model's points)": screenings.MAX_PREPARED_CELLS,
+        "Characters in a name, id or label": limits.MAX_TEXT,
+        "Characters in an `Idempotency-Key`": MAX_KEY_LENGTH,
+        "Seconds in a `?wait=`": MAX_WAIT_SECONDS,
+    }

@@ -1,0 +1,141 @@
+"""Migrations from the first release's database, on to one that rebuilds every table."""
+
+import multiprocessing
+import os
+import shutil
+import signal
+from importlib.resources import files
+
+import pytest
+from alembic.script import ScriptDirectory
+from sqlalchemy import Engine, MetaData, event, inspect, select, text
+
+from factorscreen.errors import Refusal
+from factorscreen.server.store import migrate as migrating
+from factorscreen.server.store.database import Clash, Database
+from factorscreen.server.store.migrate import alembic_config, migrate
+from factorscreen.server.store.tables import metadata
+from tests.acceptance.support import POSTGRES
+from tests.server.store.released import released_database
+
+REBUILD = f"""
+    for table in {sorted(metadata.tables)}:
+        with op.batch_alter_table(table, recreate="{"auto" if POSTGRES else "always"}") as batch:
+            batch.add_column(sa.Column("added", sa.Integer()))
+"""
+
+
+@pytest.fixture
+def database(tmp_path):
+    with released_database(tmp_path) as database:
+        yield database
+
+
+@pytest.fixture
+def add_revision(tmp_path, monkeypatch):
+    def add(body):
+        head = ScriptDirectory.from_config(alembic_config(None)).get_current_head()
+        folder = shutil.copytree(str(files("factorscreen_migrations")), tmp_path / "migrations")
+        (folder / "versions" / "next.py").write_text(
+            "import sqlalchemy as sa\nfrom alembic import op\n"
+            f"revision, down_revision = 'next', '{head}'\ndef upgrade():{body}"
+        )
+        monkeypatch.setattr(migrating, "files", lambda _: folder)
+
+    return add
+
+
+def contents(database):
+    """By table, the values of each column, with the rows in a fixed order."""
+    with database.read() as connection:
+        found = MetaData()
+        found.reflect(connection, only=lambda name, _: name in metadata.tables or "alembic" in name)
+        columns = {}
+        for table in found.sorted_tables:
+            rows = connection.execute(select(table)).mappings().all()
+            rows = sorted(rows, key=lambda row: [row[key.name] for key in table.primary_key])
+            columns |= {(table.name, c.name): [row[c.name] for row in rows] for c in table.c}
+        return columns
+
+
+def structure(database):
+    with database.read() as connection:
+        seen = inspect(connection)
+        return {
+            table: (
+                {
+                    index["name"]: (
+                        index["column_names"],
+                        [str(value) for value in index.get("dialect_options", {}).values()],
+                    )
+                    for index in seen.get_indexes(table)
+                },
+                sorted(key["referred_table"] for key in seen.get_foreign_keys(table)),
+                [unique["column_names"] for unique in seen.get_unique_constraints(table)],
+                seen.get_table_options(table),
+            )
+            for table in seen.get_table_names()
+            if table in metadata.tables
+        }
+
+
+def check_upgraded(database, before):
+    after = contents(database)
+    assert after.pop(("alembic_version", "version_num")) == ["next"]
+    assert all((table, "added") in after for table in metadata.tables)
+    assert [key for key in before if after.get(key) != before[key]] == [
+        ("alembic_version", "version_num")
+    ]
+
+
+def test_rebuilt_tables_keep_their_rows_indexes_and_keys(database, add_revision):
+    rows, shape = contents(database), structure(database)
+    assert rows["screenings", "id"]
+    assert "member" in str(shape["screenings"])
+    assert POSTGRES or shape["idempotency_keys"][-1] == {"sqlite_with_rowid": False}
+    add_revision(REBUILD)
+    migrate(database)
+
+    check_upgraded(database, rows)
+    assert structure(database).items() >= shape.items()
+    with pytest.raises(Clash), database.write() as connection:
+        connection.execute(text("DELETE FROM documents"))
+
+
+def test_a_migration_that_breaks_a_foreign_key_is_undone(database, add_revision):
+    before = contents(database)
+    add_revision("op.execute('DELETE FROM models')")
+    with pytest.raises(Refusal):
+        migrate(database)
+    assert contents(database) == before
+
+
+def migrate_until_killed(url, last_words):
+    @event.listens_for(Engine, "after_cursor_execute")
+    def kill(_connection, _cursor, statement, *_):
+        if all(word in statement for word in last_words):
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    migrate(Database(url))
+
+
+def test_a_migration_killed_half_way_changes_nothing_and_runs_again(database, add_revision):
+    rows, shape = contents(database), structure(database)
+    add_revision(REBUILD)
+    for last_words in (
+        ["CREATE TABLE erasures"],
+        ["UPDATE alembic_version", "'0002'"],
+        ["ALTER TABLE screenings ADD" if POSTGRES else "DROP TABLE screenings"],
+        ["UPDATE alembic_version", "'next'"],
+    ):
+        database.close()  # no connection may cross a fork
+        process = multiprocessing.get_context("fork").Process(
+            target=migrate_until_killed, args=(database.url, last_words)
+        )
+        process.start()
+        process.join()
+        assert process.exitcode == -signal.SIGKILL
+        assert (contents(database), structure(database)) == (rows, shape)
+
+    migrate(database)
+    check_upgraded(database, rows)
