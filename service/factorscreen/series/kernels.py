@@ -6,6 +6,7 @@ NUMBA_BOUNDSCHECK=1 is set.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -25,7 +26,12 @@ _OPTIONS: dict[str, Any] = {
 
 def kernel(function: _Function) -> _Function:
     """A loop that Python calls. Pass it `plain` arrays, or it is compiled again for each kind."""
-    return cast(_Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
+    compiled = njit(nogil=True, **_OPTIONS)(function)
+    # Numba caches beside the source, or else in the user's cache folder. If it can write to
+    # neither, each process compiles for itself.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(_Function, compiled)
 
 
 def subkernel(function: _Function) -> _Function:
