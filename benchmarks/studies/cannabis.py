@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+import factorscreen as fs
 from benchmarks.studies.common import fit, percent, print_table
 from factorscreen.arrays import Bools, Floats, Ints
 from factorscreen.methods.class_model import roc_curve
 from factorscreen.series.preparation import plan_preparation
-from factorscreen.series.readers import Layout, read_file
 from factorscreen.series.series_set import SeriesSet
 
 FILE = Path(__file__).resolve().parents[3] / "shared/data/pupil/cannabis.csv"
@@ -41,7 +41,7 @@ class Outcome:
 
 
 def load(path: Path) -> SeriesSet:
-    return read_file(path.read_bytes(), path.name, Layout(), "pupil_percent").series
+    return fs.read(path, signal="pupil_percent").series
 
 
 def hold_out(

@@ -60,8 +60,9 @@ def with_alternatives(
 
     def share(response: str) -> float:
         series = tested(new, response, "n")
-        measured = screener.measure(series).against_label(series.subjects, series.labels, label)
-        return float(1 - screener.score(measured).members.mean())
+        measured = screener.measure_labelled(series)
+        tests = np.array(series.labels)[measured.judged] == response
+        return float(1 - screener.score(measured).members[tests].mean())
 
     return share("healthy"), share("slow"), share("pinpoint")
 

@@ -5,13 +5,13 @@ FOLDER holds the NeurOptics export `neuroptics_plr3000.xls`; without it, that ta
 
 import csv
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from factorscreen.methods.class_model import ClassModel, Cohort, FitSettings, fit_class_model
-from factorscreen.series.preparation import Preparation, plan_preparation
+import factorscreen as fs
+from factorscreen.series.preparation import plan_preparation
 from factorscreen.series.pupil import simulator
 from factorscreen.series.pupil.parameters import PARAMETERS
 from factorscreen.series.pupil.simulator import (
@@ -21,7 +21,6 @@ from factorscreen.series.pupil.simulator import (
     simulate,
     with_blinks,
 )
-from factorscreen.series.readers import Layout, read_file
 from factorscreen.series.series_set import SeriesSet
 
 RATES = (30, 50, 120)
@@ -38,25 +37,12 @@ DEVICE_COLUMNS = {
 }
 
 
-@dataclass(frozen=True)
-class Screener:
-    preparation: Preparation
-    model: ClassModel
+def fitted(cohort: SeriesSet) -> fs.Model:
+    return fs.fit(fs.Data(cohort, "pupil_mm"))
 
-    @classmethod
-    def fitted(cls, cohort: SeriesSet) -> "Screener":
-        preparation = plan_preparation(cohort, "pupil_mm")
-        prepared = preparation.apply(cohort)
-        rows = np.flatnonzero(prepared.faults == 0)
-        reference = Cohort(prepared.curves[rows], rows, prepared.features[rows], sized=True)
-        return cls(preparation, fit_class_model(reference, FitSettings()).model)
 
-    def screen(self, series: SeriesSet) -> tuple[np.ndarray, np.ndarray]:
-        """Each curve's decision and p-value."""
-        prepared = self.preparation.apply(series)
-        scores = self.model.score(prepared.curves, prepared.features)
-        judged = np.where(scores.members, "member", "non_member")
-        return np.where(prepared.faults, "retake", judged), scores.p_values
+def decide(model: fs.Model, series: SeriesSet) -> np.ndarray:
+    return model.screen(fs.Data(series)).decision
 
 
 def new_reflexes(rng: np.random.Generator, count: int, *responses: simulator.Response) -> Reflexes:
@@ -72,13 +58,13 @@ def rejected(decisions: np.ndarray) -> float:
 
 def across_rates(rng: np.random.Generator, noise: float, count: int) -> dict[str, list[float]]:
     """By rate: judged, healthy rejected, and the same decision as at a steady 50 Hz."""
-    screener = Screener.fitted(simulate(rng, COHORT_SIZE, noise=noise))
+    model = fitted(simulate(rng, COHORT_SIZE, noise=noise))
     reflexes = new_reflexes(rng, 2 * count, "healthy", "healthy", "slow", "weak")
-    steady, _ = screener.screen(record(rng, reflexes, noise=noise))
+    steady = decide(model, record(rng, reflexes, noise=noise))
     figures = {}
     for rate in RATES:
         times = sample_times(rng, len(reflexes), rate, JITTER)
-        decisions, _ = screener.screen(record(rng, reflexes, times, noise=noise))
+        decisions = decide(model, record(rng, reflexes, times, noise=noise))
         figures[f"{rate} Hz, {noise} mm"] = [
             np.mean(decisions != "retake"),
             rejected(decisions[reflexes.label == "healthy"]),
@@ -89,7 +75,7 @@ def across_rates(rng: np.random.Generator, noise: float, count: int) -> dict[str
 
 def across_blinks(rng: np.random.Generator, noise: float, count: int) -> dict[str, list[float]]:
     """For each kind of blink: judged, healthy rejected, and impaired caught."""
-    screener = Screener.fitted(simulate(rng, COHORT_SIZE, noise=noise))
+    model = fitted(simulate(rng, COHORT_SIZE, noise=noise))
     reflexes = new_reflexes(rng, 2 * count, "healthy", "healthy", "slow", "weak")
     whole, healthy = record(rng, reflexes, noise=noise), reflexes.label == "healthy"
     figures = {}
@@ -98,7 +84,7 @@ def across_blinks(rng: np.random.Generator, noise: float, count: int) -> dict[st
         ("Flagged", with_blinks(rng, whole, between=(1.0, 2.4))),
         ("Unflagged", with_blinks(rng, whole, between=(1.0, 2.4), code=None)),
     ):
-        decisions, _ = screener.screen(series)
+        decisions = decide(model, series)
         figures[f"{kind}, {noise} mm"] = [
             np.mean(decisions != "retake"),
             rejected(decisions[healthy]),
@@ -107,10 +93,10 @@ def across_blinks(rng: np.random.Generator, noise: float, count: int) -> dict[st
     return figures
 
 
-def clearly_impaired(rng: np.random.Generator, screener: Screener, count: int) -> SeriesSet:
+def clearly_impaired(rng: np.random.Generator, model: fs.Model, count: int) -> SeriesSet:
     """Those of `count` mildly impaired curves whose p-value is 0.01 or less."""
     series = record(rng, new_reflexes(rng, count, "slow", "weak"))
-    return series.take(np.flatnonzero(screener.screen(series)[1] <= 0.01))
+    return series.take(np.flatnonzero(model.screen(fs.Data(series)).p_value <= 0.01))
 
 
 def blanked(series: SeriesSet, lost: np.ndarray) -> SeriesSet:
@@ -119,8 +105,8 @@ def blanked(series: SeriesSet, lost: np.ndarray) -> SeriesSet:
 
 def under_blanking(rng: np.random.Generator, count: int, patterns: int) -> dict[str, list[float]]:
     """The share of clearly impaired curves that pass: over all patterns, and under the worst."""
-    screener = Screener.fitted(simulate(rng, COHORT_SIZE))
-    series = clearly_impaired(rng, screener, count)
+    model = fitted(simulate(rng, COHORT_SIZE))
+    series = clearly_impaired(rng, model, count)
     times = series.clock[0]
 
     def stretches(number: int) -> np.ndarray:
@@ -134,8 +120,7 @@ def under_blanking(rng: np.random.Generator, count: int, patterns: int) -> dict[
         ("Scattered samples", lambda: rng.random(len(times)) < rng.uniform(0, 0.35)),
     ):
         passed = [
-            np.mean(screener.screen(blanked(series, draw()))[0] == "member")
-            for _ in range(patterns)
+            np.mean(decide(model, blanked(series, draw())) == "member") for _ in range(patterns)
         ]
         figures[kind] = [np.mean(passed), np.max(passed)]
     return figures
@@ -188,7 +173,7 @@ def parameter_errors(
 
 def device_errors(path: Path) -> dict[str, float]:
     """Median distance from the NeurOptics device's own parameters; a share for the velocity."""
-    series = read_file(path.read_bytes(), path.name, Layout()).series
+    series = fs.read(path).series
     ours = plan_preparation(series, "pupil_mm").apply(series).parameters
     tests = list(csv.DictReader(path.read_text().splitlines(), delimiter="\t"))
     errors = {}

@@ -44,3 +44,12 @@ class TooBusy(Refusal):
 
 class Unavailable(Refusal):
     status = 503
+
+
+def require(condition: object, what: str) -> None:
+    """A check on a part of a model, which may come from a user's file."""
+    if not condition:
+        raise Refusal(
+            "invalid_model",
+            f"The model is inconsistent: {what}. Export it again, and import the file unedited.",
+        )

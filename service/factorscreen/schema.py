@@ -13,6 +13,7 @@ from factorscreen.limits import MAX_TEXT
 Text = Annotated[
     str, StringConstraints(min_length=1, max_length=MAX_TEXT, pattern=r"^[^\x00-\x1f\x7f]*$")
 ]
+Count = Annotated[int, Field(ge=0, lt=2**53)]  # bounded, since it may come from a user's file
 
 
 class Options(BaseModel):

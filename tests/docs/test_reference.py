@@ -37,7 +37,7 @@ def test_every_field_of_an_export_is_documented(server):
     series = as_json(simulate(rng, 40)) + as_json(simulate(rng, 30, "weak"))
     model = fit(client, create_dataset(client, series), labels=["healthy"], alternatives=["weak"])
     export = ok(client.get(f"/v1/models/{model['name']}/versions/1/export"))
-    assert fields_in(export) - names_on("models.md") == set()
+    assert fields_in(export) - names_on("models.md") - names_on("model-file.md") == set()
 
 
 @pytest.mark.parametrize(

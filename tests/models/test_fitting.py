@@ -5,6 +5,8 @@ import pytest
 
 import factorscreen as fs
 from factorscreen.errors import Refusal
+from factorscreen.models.cohorts import check_cohort
+from factorscreen.models.options import FitOptions
 from factorscreen.series.pupil.simulator import simulate, with_blinks
 from factorscreen.series.series_set import SeriesSet
 from factorscreen.trees import to_json
@@ -86,3 +88,10 @@ def test_rows_that_a_fit_does_not_use_do_not_change_the_model():
     fitted = fit(mixed, labels=["healthy"])
     np.testing.assert_array_equal(fitted.screener.cohort_times, clock[0])
     assert numbers(fitted) == numbers(fit(cohort))
+
+
+def test_a_large_cohort_is_checked_on_a_sample_and_refused_on_the_whole():
+    data = fs.Data(simulate(np.random.default_rng(3), 1500), "pupil_mm")
+    check_cohort(data, FitOptions(false_alarm_rate=1 / 1400))
+    with pytest.raises(Refusal, match="there are 1500"):
+        check_cohort(data, FitOptions(false_alarm_rate=1 / 1600))

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from factorscreen.models.measuring import Measured
-from factorscreen.series.preparation import Prepared
+from factorscreen.series.prepared import Prepared
 
 ROW = st.tuples(
     st.sampled_from(["a", "b", None]), st.sampled_from(["first", "later"]), st.booleans()
@@ -12,7 +12,7 @@ ROW = st.tuples(
 
 def measured(curves, faults):
     nothing = np.empty((len(curves), 0))
-    return Measured.of(Prepared(curves, np.array(faults, int), nothing, nothing, nothing))
+    return Measured.of(Prepared(curves, np.array(faults, int), *[nothing] * 4))
 
 
 @given(st.lists(ROW, min_size=1, max_size=12))

@@ -9,7 +9,7 @@ from hypothesis.extra import numpy as arrays
 from factorscreen.errors import Refusal
 from factorscreen.series.faults import ADVICE, Fault
 from factorscreen.series.preparation import plan_preparation, warm_up
-from factorscreen.series.pupil import blinks, cells, parameters, traces
+from factorscreen.series.pupil import bins, blinks, parameters, traces
 from factorscreen.series.pupil.simulator import simulate, with_blinks
 from factorscreen.series.series_set import SeriesSet
 
@@ -133,7 +133,7 @@ def test_no_kind_of_array_makes_a_request_wait_for_the_compiler():
         valid=np.ones((40, 155), bool),
     )
     assert not PLANS["pupil_mm"].apply(odd).faults.any()
-    for compiled in (traces._read, blinks._clean, cells._fill, parameters._parameters):
+    for compiled in (traces._read, blinks._clean, bins._fill, parameters.measure_parameters):
         assert len(compiled.signatures) == 1
 
 
@@ -162,7 +162,9 @@ def test_a_cohort_that_cannot_be_its_signal_is_refused(values, times, signal, co
 @pytest.mark.parametrize(
     "damage",
     [
-        lambda p: replace(p, signal="pupil"),
+        lambda p: replace(p, signal="generic"),
+        lambda p: replace(p, tuning=replace(p.tuning, bin_seconds=1e-9)),
+        lambda p: replace(p, tuning=replace(p.tuning, recovery_from=-5.0)),
         lambda p: replace(p, pupil=None),
         lambda p: replace(p, times=TIMES[::-1]),
         lambda p: replace(p, times=TIMES[:1]),

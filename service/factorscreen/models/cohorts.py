@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,10 +15,12 @@ from factorscreen.models.measuring import Measured, subject_codes
 from factorscreen.models.options import FitOptions
 from factorscreen.series.data import Data
 from factorscreen.series.preparation import Preparation, plan_preparation
+from factorscreen.series.prepared import Prepared
 from factorscreen.series.series_set import SeriesSet
 from factorscreen.series.summary import subjects_in
 
 LABELS_SHOWN = 20
+SAMPLE_CURVES = 1_000
 DUPLICATE = "duplicate"
 _SPAN_REMEDY = "Where the faults lie at the start or the end, choose a span with `time_range`."
 
@@ -84,15 +87,28 @@ class Cohorts:
         labels = self.options.labels
         return rows_labelled(self.series, labels and [*labels, *self.options.alternatives])
 
-    def unsmoothed(self) -> "Cohorts":
-        """As the published rule takes them: the low-pass would make their correlations singular."""
-        preparation = replace(self.preparation, smooth=False)
-        measured = _measure(self.series, preparation, self.options)
-        return replace(self, preparation=preparation, measured=measured)
+    def unsmoothed_reference(self) -> Cohort:
+        """As the published rule takes it: the low-pass would make the correlations singular."""
+        prepared = self.measured.prepared
+        if not prepared.unsmoothed.size:
+            return self.reference
+        measured = _measure(
+            prepared._replace(curves=prepared.unsmoothed), self.series, self.options
+        )
+        return replace(self, measured=measured).reference
 
 
 def check_cohort(data: Data, options: FitOptions) -> None:
-    """Make the refusals of a fit ahead of it."""
+    """Make the refusals of a fit ahead of it, without preparing a large cohort for that.
+
+    More curves never make a fit impossible, so where a sample will do, so will all.
+    """
+    if len(data.series) > SAMPLE_CURVES:
+        _check_labels(data.series, options)
+        rows = np.random.default_rng(0).choice(len(data.series), SAMPLE_CURVES, replace=False)
+        with suppress(Refusal):
+            gather(replace(data, series=data.series.take(rows)), options)
+            return
     gather(data, options)
 
 
@@ -110,7 +126,7 @@ def gather(data: Data, options: FitOptions) -> Cohorts:
     reference = _part(series, rows_labelled(series, options.labels))
     span = (options.time_range[0], options.time_range[1]) if options.time_range else None
     preparation = plan_preparation(reference, signal, options.rule == "calibrated", span)
-    measured = _measure(series, preparation, options)
+    measured = _measure(preparation.apply(series, keep_unsmoothed=True), series, options)
     originals = find_originals(measured.prepared.curves, measured.judged)
     subjects = merge_subjects(subject_codes(series.subjects), originals)
     duplicates = _duplicates(series, options, originals)
@@ -118,7 +134,7 @@ def gather(data: Data, options: FitOptions) -> Cohorts:
         data, series, dataset_rows, options, preparation, measured, subjects, duplicates
     )
     try:
-        check_fit(cohorts.reference, options.settings, cohorts.alternatives)
+        check_fit(cohorts.reference, options, cohorts.alternatives)
     except Refusal as refusal:
         if len(cohorts.excluded):
             raise Refusal(refusal.code, f"{refusal.detail} {cohorts.describe_excluded()}") from None
@@ -153,9 +169,10 @@ def _part(series: SeriesSet, rows: Ints) -> SeriesSet:
     return series if len(rows) == len(series) else series.take(rows)
 
 
-def _measure(series: SeriesSet, preparation: Preparation, options: FitOptions) -> Measured:
-    measured = Measured.of(preparation.apply(series))
-    return measured.against_label(series.subjects, series.labels, options.baseline_label)
+def _measure(prepared: Prepared, series: SeriesSet, options: FitOptions) -> Measured:
+    return Measured.of(prepared).against_label(
+        series.subjects, series.labels, options.baseline_label
+    )
 
 
 def _duplicates(series: SeriesSet, options: FitOptions, originals: Ints) -> Bools:

@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 
 from factorscreen.arrays import Floats, Ints
-from factorscreen.methods.class_model import roc_curve, subject_rate
+from factorscreen.methods.class_model import Rate, Roc, roc_curve, subject_rate
 from factorscreen.models.cohorts import rows_labelled
 from factorscreen.models.copies import find_originals, merge_subjects
 from factorscreen.models.measuring import subject_codes
-from factorscreen.models.report import Rate, Roc
 from factorscreen.models.screener import Screener
 from factorscreen.schema import Result
 from factorscreen.series.series_set import SeriesSet
@@ -59,10 +58,9 @@ class Decisions:
         roc = None
         if len(rows) and len(reference) and not is_reference:
             evidence, subjects = self._evidence(label), self._subjects
-            curve = roc_curve(
+            roc = roc_curve(
                 evidence[reference], subjects[reference], evidence[rows], subjects[rows]
             )
-            roc = Roc.model_validate(curve)
         return LabelOutcome(
             label=label,
             reference=is_reference,
@@ -82,7 +80,7 @@ class Decisions:
     def _rejected(self, rows: Ints) -> Rate | None:
         if not len(rows):
             return None
-        return Rate.model_validate(subject_rate(~self._scores.members[rows], self._subjects[rows]))
+        return subject_rate(~self._scores.members[rows], self._subjects[rows])
 
     def _evidence(self, label: str | None) -> Floats:
         ratios = {own.label: own.log_likelihood_ratios for own in self._scores.alternatives}

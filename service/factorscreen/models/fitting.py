@@ -24,7 +24,7 @@ def fit_screener(cohorts: Cohorts, progress: Progress = ignore_progress) -> tupl
     progress(0.1)
     fit = fit_class_model(
         cohorts.reference,
-        options.settings,
+        options,
         cohorts.alternatives,
         lambda share: progress(0.1 + 0.7 * share),
     )
@@ -74,7 +74,7 @@ def _report(cohorts: Cohorts, fit: FitReport) -> Report:
     suspects = cohorts.rows(options.labels)[np.asarray(fit.suspects, int)]
     excluded = cohorts.excluded
     plotted = slice(None, None, math.ceil(fit.curves / MOST_PLOTTED))
-    published = published_rejections(cohorts.unsmoothed().reference, options.settings, fit.factors)
+    published = published_rejections(cohorts.unsmoothed_reference(), options, fit.factors)
     return Report.model_validate(
         vars(fit)
         | {

@@ -1,31 +1,7 @@
 """A model's report, as it is stored and shown."""
 
-from typing import Annotated
-
-from pydantic import ConfigDict, Field
-
-from factorscreen.schema import Result
-
-# Bounded, because a report may come from a user's file.
-Count = Annotated[int, Field(ge=0, lt=2**53)]
-
-
-class Rate(Result):
-    """A share, with its 95% interval."""
-
-    model_config = ConfigDict(from_attributes=True)
-
-    estimate: float
-    low: float
-    high: float
-
-
-class Roc(Result):
-    model_config = ConfigDict(from_attributes=True)
-
-    false_alarm_rates: list[float]
-    sensitivities: list[float]
-    auc: Rate
+from factorscreen.methods.class_model import AlternativeReport, Rate
+from factorscreen.schema import Count, Result
 
 
 class CohortCurve(Result):
@@ -37,18 +13,6 @@ class CohortCurve(Result):
 
 class ExcludedCurve(CohortCurve):
     reasons: list[str]
-
-
-class AlternativeReport(Result):
-    model_config = ConfigDict(from_attributes=True)
-
-    label: str
-    curves: Count
-    subjects: Count
-    sensitivity: Rate
-    """The share of this class's held-out curves that are called `non_member`."""
-    roc: Roc
-    """Of the likelihood ratio, on held-out subjects."""
 
 
 class HeldOut(Result):

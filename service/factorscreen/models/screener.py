@@ -9,13 +9,14 @@ import orjson
 from pydantic import BaseModel, ConfigDict
 
 from factorscreen.arrays import Floats
-from factorscreen.errors import Refusal
+from factorscreen.errors import Refusal, require
 from factorscreen.methods.class_model import ClassModel, Scores
 from factorscreen.models.measuring import Measured
 from factorscreen.models.upgrades import upgraded
 from factorscreen.series.preparation import Preparation
 from factorscreen.series.pupil.parameters import MEASURES
 from factorscreen.series.series_set import SeriesSet, default_variables
+from factorscreen.series.tuning import Tuning
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,10 @@ class Screener:
     @classmethod
     def from_tree(cls, tree: dict[str, Any]) -> "Screener":
         """From the dicts and arrays in which this release or an earlier one stored it."""
-        return _Holder.model_validate({"screener": upgraded(tree)}).screener
+        tree = upgraded(tree)
+        stored = set(tree["preparation"]["tuning"])
+        require(stored == set(vars(Tuning())), "it lacks a constant, and no default may stand in")
+        return _Holder.model_validate({"screener": tree}).screener
 
     @cached_property
     def setup(self) -> str:

@@ -1,8 +1,10 @@
 """Bring a stored model of an earlier format up to the present one, as it is read."""
 
+from importlib.resources import files
 from typing import Any
 
 import numpy as np
+import orjson
 
 from factorscreen.arrays import Floats
 from factorscreen.series.pupil.rebasing import conventional_level
@@ -14,6 +16,8 @@ FORMAT_1_MEASURES = (
     *("baseline", "minimum", "amplitude", "latency"),
     *("constriction_chord", "max_constriction_velocity", "dilation_chord", "t75"),
 )
+# What format 1 left to the code. It is part of every such model: never edit it.
+FORMAT_1_CONSTANTS = orjson.loads((files(__package__) / "format_1.json").read_bytes())
 BEFORE_THE_REFLEX = 0.15  # seconds after the flash
 
 
@@ -30,11 +34,22 @@ def _from_format_1(screener: Tree) -> Tree:
             "measures_size": preparation["signal"] != "pupil_percent",
         }
     return screener | {
-        "preparation": preparation | {"pupil": pupil},
+        "preparation": preparation | {"pupil": pupil, "tuning": FORMAT_1_CONSTANTS["tuning"]},
+        "model": _with_scoring(screener["model"]),
         "ranked_by": list(quantiles),
         "cohort_times": screener.get("cohort_times"),
         "device": None,
     }
+
+
+def _with_scoring(node: Any) -> Any:
+    """Each factor model in the tree: the reference's, and those of the alternatives."""
+    if isinstance(node, list):
+        return [_with_scoring(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    scoring = {"scoring": FORMAT_1_CONSTANTS["scoring"]} if "loadings" in node else {}
+    return {name: _with_scoring(value) for name, value in node.items()} | scoring
 
 
 def _recovered_rebasing(screener: Tree, quantiles: dict[str, Floats]) -> Tree | None:

@@ -2,9 +2,9 @@
 
 from pydantic import ConfigDict
 
+from factorscreen.methods.class_model import Rate
 from factorscreen.models.confusion import LabelOutcome
 from factorscreen.models.options import Names
-from factorscreen.models.report import Rate
 from factorscreen.resources.models import ModelName, VersionNumber
 from factorscreen.resources.results import ResultHeader
 from factorscreen.schema import Options, Result, Text

@@ -80,7 +80,7 @@ def thinned(grid: Floats) -> Floats:
     return grid[:: math.ceil(len(grid) / MOST_POINTS)].copy()
 
 
-def without_stray_times(clock: Floats, onsets: Floats, span: Span) -> Floats:
+def without_stray_times(clock: Floats, onsets: Floats, span: Span, main_run: float) -> Floats:
     """The clock, with NaN for what lies past a step backwards outside `span`."""
     backwards = (clock[:, 1:] <= clock[:, :-1]).any(axis=1)
     if not backwards.any():
@@ -96,7 +96,7 @@ def without_stray_times(clock: Floats, onsets: Floats, span: Span) -> Floats:
         sure = times[best & ~np.append(steps_back, False) & ~np.append(False, steps_back)]
         covers = (sure <= span[0]).any() and (sure >= span[1]).any()
         # Many samples in other runs are a second recording, and nothing says which is meant.
-        if covers and inside.max() >= NEARLY_ALL * inside.sum():
+        if covers and inside.max() >= main_run * inside.sum():
             clock[row, ~best] = np.nan
     return clock
 

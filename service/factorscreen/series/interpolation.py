@@ -5,9 +5,9 @@ import numpy as np
 from factorscreen.arrays import Bools, Floats, Ints
 from factorscreen.series.faults import Fault
 from factorscreen.series.kernels import kernel, subkernel
+from factorscreen.series.prepared import Prepared, Recordings
+from factorscreen.series.tuning import Packed, Tuning
 
-MOST_LOST = 0.25
-LONGEST_GAP = 0.05  # of the grid's span; two samples in a row may always be missing
 NEARBY = 0.75  # of a step: a time of the grid with no sample this near was not measured
 ROUNDING = 1e-6  # of a step: times as close as this are the same time
 
@@ -17,19 +17,18 @@ _FAULTS = np.array(
 )
 
 
-def prepare_generic(
-    values: Floats, clock: Floats, lengths: Ints, onsets: Floats, grid: Floats
-) -> tuple[Floats, Ints, Floats]:
-    """The curve, the faults and the bridged share of each variable of each series."""
-    count, length, width = values.shape
+def prepare_generic(recordings: Recordings, grid: Floats, tuning: Tuning) -> Prepared:
+    """A row for each variable of each series."""
+    count, length, width = recordings.values.shape
     times, kept = np.empty((2, count * width, length))
     counts = np.zeros(count * width, np.int64)
     found = np.zeros((count * width, len(_FAULTS)), np.bool_)
     bridged, steps = np.zeros(count * width), np.diff(grid)
     rounding = ROUNDING * float(steps.min())
-    _drop_nulls(values, clock, lengths, onsets, grid, rounding, times, kept, counts, found)
+    _drop_nulls(recordings, grid, rounding, times, kept, counts, found, tuning.packed)
     _share_unmeasured(times, counts, grid, steps, bridged)
-    return interpolate(times, kept, counts, grid, rounding), found @ _FAULTS, bridged
+    curves, nothing = interpolate(times, kept, counts, grid, rounding), np.empty((len(counts), 0))
+    return Prepared(curves, found @ _FAULTS, nothing, nothing, bridged, nothing)
 
 
 def interpolate(
@@ -58,17 +57,17 @@ def _interpolate(
 
 @kernel
 def _drop_nulls(
-    values: Floats,
-    clock: Floats,
-    lengths: Ints,
-    onsets: Floats,
+    recordings: Recordings,
     grid: Floats,
     rounding: float,
     times: Floats,
     kept: Floats,
     counts: Ints,
     found: Bools,
+    packed: Packed,
 ) -> None:
+    tuning = packed[0]
+    values, clock, lengths, onsets = recordings
     width = values.shape[2]
     start, end = grid[0] + rounding, grid[-1] - rounding
     for trace in range(len(counts)):
@@ -88,7 +87,9 @@ def _drop_nulls(
                 missing = _share_missing(t[count - 1], time, nulls, grid[0], grid[-1])
                 lost += missing
                 whole = (time - t[count - 1]) * nulls / (nulls + 1) / (end - start)
-                found[trace, _LONG] |= missing > 0 and nulls > 2 and whole > LONGEST_GAP
+                found[trace, _LONG] |= (
+                    missing > 0 and nulls > 2 and whole > tuning.longest_generic_gap
+                )
             t[count], kept[trace, count] = time, value
             count, nulls = count + 1, 0
         if found[trace, _BACKWARDS]:
@@ -98,7 +99,7 @@ def _drop_nulls(
             found[trace, _SHORT] = True
         elif count:
             found[trace, _EDGE] = t[0] > start or t[count - 1] < end
-        found[trace, _LOST] = lost > MOST_LOST or (count == 0 and lengths[row] > 0)
+        found[trace, _LOST] = lost > tuning.most_lost or (count == 0 and lengths[row] > 0)
 
 
 @kernel

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import get_args
 
 import numpy as np
 
 from factorscreen.arrays import Floats
-from factorscreen.errors import Refusal
+from factorscreen.errors import Refusal, require
 from factorscreen.limits import MAX_MAGNITUDE, check_size
 from factorscreen.series.grid import (
     Span,
@@ -19,13 +18,14 @@ from factorscreen.series.grid import (
 )
 from factorscreen.series.interpolation import prepare_generic
 from factorscreen.series.kernels import plain
-from factorscreen.series.prepared import Prepared
+from factorscreen.series.prepared import Prepared, Recordings
 from factorscreen.series.pupil.pipeline import Pipeline
-from factorscreen.series.pupil.planning import PupilPlan, check_pupil_grid, plan_pupil
+from factorscreen.series.pupil.planning import PupilPlan, holds_a_reflex, plan_pupil
 from factorscreen.series.series_set import SeriesSet, Signal
+from factorscreen.series.tuning import Tuning
 
 BLOCK_SAMPLES = 80_000  # worked on at a time, so that the steps find them in the CPU's cache
-SHORTEST_ROW = 150  # a short recording still takes as many cells as the model has
+SHORTEST_ROW = 150  # a short recording still takes as many bins as the model has
 PLANNING_SERIES = 2_000
 
 
@@ -36,60 +36,54 @@ class Preparation:
     """Whether pupil curves are low-passed. Generic series never are."""
     times: Floats
     """The model's grid; for pupils, in seconds from the flash."""
-    pupil: PupilPlan | None = None
+    pupil: PupilPlan | None
+    tuning: Tuning
 
     def __post_init__(self) -> None:
-        if self.signal not in get_args(Signal):
-            raise _invalid(f"its signal is not one of {', '.join(get_args(Signal))}")
-        if (self.pupil is None) != (self.signal == "generic"):
-            raise _invalid("`pupil` must be given for a pupil signal, and only for one")
-        times = self.times
-        if times.ndim != 1 or len(times) < 2 or not (np.abs(times) <= 2 * MAX_MAGNITUDE).all():
-            raise _invalid("its times are not a list of two or more finite numbers")
-        if not (np.diff(times) > 0).all():
-            raise _invalid("its times do not increase")
-        if self.pupil is not None:
-            try:
-                check_pupil_grid(times)
-            except Refusal as refusal:
-                raise _invalid("its times are not seconds around a flash") from refusal
-            if self.pupil.rebasing and self.pupil.rebasing.weights.shape != times.shape:
-                raise _invalid("its baseline weights do not match its times")
+        times, pupil = self.times, self.pupil
+        require((pupil is None) == (self.signal == "generic"), "its plan does not suit its signal")
+        require(self.tuning.is_sound, "a constant of its preparation is out of range")
+        finite = times.ndim == 1 and (np.abs(times) <= 2 * MAX_MAGNITUDE).all()
+        require(finite and len(times) > 1 and (np.diff(times) > 0).all(), "its times do not rise")
+        if pupil:
+            require(holds_a_reflex(times), "its times are not seconds around a flash")
+            rebasing = pupil.rebasing
+            require(not rebasing or rebasing.weights.shape == times.shape, "its weights do not fit")
 
     @property
     def measures_size(self) -> bool:
         """Whether the features begin with the pupil's size."""
         return self.pupil is not None and self.pupil.measures_size
 
-    def apply(self, series: SeriesSet) -> Prepared:
+    def apply(self, series: SeriesSet, keep_unsmoothed: bool = False) -> Prepared:
         """Prepare each series by itself. One that cannot be judged gets faults, not an error."""
         count, length, width = series.values.shape
         check_size(count, len(self.times), width)
         size = BLOCK_SAMPLES // (max(length, len(self.times), SHORTEST_ROW) * max(width, 1)) or 1
         if count <= size:
-            return _by_series(count, width, *self._traces(series, slice(None)))
+            return _by_series(count, width, *self._traces(series, slice(None), keep_unsmoothed))
         whole: list[np.ndarray] = []
         for first in range(0, count, size):
-            parts = self._traces(series, slice(first, first + size))
+            parts = self._traces(series, slice(first, first + size), keep_unsmoothed)
             whole = whole or [np.empty((count * width, *p.shape[1:]), p.dtype) for p in parts]
             for array, part in zip(whole, parts, strict=True):
                 array[first * width : (first + size) * width] = part
         return _by_series(count, width, *whole)
 
-    def _traces(self, series: SeriesSet, rows: slice) -> Prepared:
+    def _traces(self, series: SeriesSet, rows: slice, keep_unsmoothed: bool) -> Prepared:
         """A row for each variable of each series in `rows`."""
         values, clock, onsets = series.values[rows], series.clock, plain(series.onsets[rows])
         if series.valid is not None:
             values = np.where(series.valid[rows, :, None], values, np.nan)
-        clock = without_stray_times(clock[rows] if len(clock) > 1 else clock, onsets, self._needed)
+        clock = without_stray_times(
+            clock[rows] if len(clock) > 1 else clock, onsets, self._needed, self.tuning.main_run
+        )
         # The kernels check no bounds.
         lengths = np.minimum(series.lengths[rows], min(values.shape[1], clock.shape[1]))
-        block = plain(values), plain(clock), plain(lengths, np.int64), onsets
+        block = Recordings(plain(values), plain(clock), plain(lengths, np.int64), onsets)
         if self._pipeline is not None:
-            return self._pipeline.run(*block)
-        curves, faults, bridged = prepare_generic(*block, plain(self.times))
-        nothing = np.empty((len(curves), 0))
-        return Prepared(curves, faults, nothing, nothing, bridged)
+            return self._pipeline.run(block, keep_unsmoothed)
+        return prepare_generic(block, plain(self.times), self.tuning)
 
     @cached_property
     def _needed(self) -> Span:
@@ -100,7 +94,7 @@ class Preparation:
     def _pipeline(self) -> Pipeline | None:
         if self.pupil is None:
             return None
-        return Pipeline(self.pupil, plain(self.times), self.smooth)
+        return Pipeline(self.pupil, plain(self.times), self.smooth, self.tuning)
 
 
 def plan_preparation(
@@ -122,8 +116,8 @@ def plan_preparation(
     clocks = recorded_clocks(cohort)
     step = typical_step(clocks)
     if signal == "generic":
-        return Preparation(signal, smooth, thinned(choose_grid(clocks, step, span)))
-    return Preparation(signal, smooth, *plan_pupil(cohort, signal, clocks, step, span))
+        return Preparation(signal, smooth, thinned(choose_grid(clocks, step, span)), None, Tuning())
+    return Preparation(signal, smooth, *plan_pupil(cohort, signal, clocks, step, span), Tuning())
 
 
 def warm_up() -> None:
@@ -141,7 +135,7 @@ def _by_series(count: int, width: int, *traces: np.ndarray) -> Prepared:
     """Join the rows of a series' variables into one."""
     if width == 1:
         return Prepared(*traces)
-    curves, faults, parameters, features, bridged = (
+    curves, faults, parameters, features, bridged, unsmoothed = (
         array.reshape(count, width, *array.shape[1:]) for array in traces
     )
     return Prepared(
@@ -150,10 +144,5 @@ def _by_series(count: int, width: int, *traces: np.ndarray) -> Prepared:
         parameters.mean(axis=1),
         features.mean(axis=1),
         bridged.mean(axis=1),
-    )
-
-
-def _invalid(problem: str) -> Refusal:
-    return Refusal(
-        "invalid_model", f"The model's preparation is unusable: {problem}. Export the model again."
+        unsmoothed.reshape(count, width * unsmoothed.shape[2]),
     )

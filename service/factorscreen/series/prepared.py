@@ -1,8 +1,17 @@
-"""What the preparation makes of recordings."""
+"""What the preparation takes, and what it makes."""
 
 from typing import NamedTuple
 
 from factorscreen.arrays import Floats, Ints
+
+
+class Recordings(NamedTuple):
+    """A block of a `SeriesSet`, as the plain arrays that compiled loops take."""
+
+    values: Floats
+    clock: Floats
+    lengths: Ints
+    onsets: Floats
 
 
 class Prepared(NamedTuple):
@@ -18,3 +27,5 @@ class Prepared(NamedTuple):
     """Finite, steady forms of the parameters, in which a class model can take a distance."""
     bridged: Floats
     """The share of the model's times that was filled in."""
+    unsmoothed: Floats
+    """`curves` before the low-pass, for the published rule. It may have no columns."""

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from factorscreen.errors import Refusal
 from factorscreen.methods.class_model import (
-    FitSettings,
+    RuleOptions,
     check_fit,
     fit_class_model,
     simulate_curves,
@@ -32,7 +32,7 @@ def taught():
         "tilted": cohort_of(draw(rng, 60, 3 * SLOPE)),
         "rare": cohort_of(draw(rng, 4, -3 * SLOPE), np.arange(900, 904)),
     }
-    return fit_class_model(cohort_of(draw(rng, 300)), FitSettings(), alternatives)
+    return fit_class_model(cohort_of(draw(rng, 300)), RuleOptions(), alternatives)
 
 
 @settings(max_examples=25)
@@ -50,7 +50,7 @@ def test_decision_limits_and_p_value_agree(seed, count, rate, scale, extraction)
         scale * draw(rng, 200, rng.normal(size=(200, 1)) * SLOPE),
     )
     constant_and_collinear = np.array([[0.0, 1, 2]])
-    chosen = FitSettings(extraction=extraction, false_alarm_rate=rate)
+    chosen = RuleOptions(extraction=extraction, false_alarm_rate=rate)
     reference = cohort_of(cohort, features=cohort[:, :1] * constant_and_collinear)
     model = fit_class_model(reference, chosen).model
     scores = model.score(new, new[:, :1] * constant_and_collinear)
@@ -63,7 +63,7 @@ def test_decision_limits_and_p_value_agree(seed, count, rate, scale, extraction)
 @pytest.mark.parametrize("points", [10, 300])
 def test_the_promise_holds_for_noise_on_any_number_of_points(points):
     rng = np.random.default_rng(1)
-    new, chosen = rng.normal(size=(500, points)), FitSettings(extraction="principal_components")
+    new, chosen = rng.normal(size=(500, points)), RuleOptions(extraction="principal_components")
     cohorts = (cohort_of(rng.normal(size=(39, points))) for _ in range(60))
     rates = [1 - score(fit_class_model(c, chosen).model, new).members.mean() for c in cohorts]
     assert 0.02 < np.mean(rates) < 0.05 + 2.5 * np.std(rates) / np.sqrt(len(rates))
@@ -74,7 +74,7 @@ def test_the_promise_holds_with_a_tiny_alternative():
     new, rates = draw(rng, 500), []
     for _ in range(60):
         other = {"few": cohort_of(draw(rng, 3, SLOPE), np.arange(100, 103))}
-        model = fit_class_model(cohort_of(draw(rng, 19)), FitSettings(), other).model
+        model = fit_class_model(cohort_of(draw(rng, 19)), RuleOptions(), other).model
         rates.append(1 - score(model, new).members.mean())
     assert np.mean(rates) < 0.05 + 2.5 * np.std(rates) / np.sqrt(len(rates))
 
@@ -124,7 +124,7 @@ def test_artefacts_are_named_and_leave_the_estimates_alone():
     rng = np.random.default_rng(6)
     curves = draw(rng, 200)
     curves[[5, 50, 150]] += rng.normal(size=(3, POINTS)) * [[3], [30], [1e9]]
-    fit = fit_class_model(cohort_of(curves), FitSettings())
+    fit = fit_class_model(cohort_of(curves), RuleOptions())
     assert fit.report.suspects == (5, 50, 150)
     assert fit.report.factors == 3
     assert len(fit.report.held_out_chi2_u) == 200
@@ -136,7 +136,7 @@ def test_artefacts_are_named_and_leave_the_estimates_alone():
 def test_a_constant_point_is_left_out_and_a_high_level_does_no_harm(rule, extraction):
     curves = draw(np.random.default_rng(7), 150)
     curves[:, 4] = 0.1
-    chosen = FitSettings(3, extraction, rule)
+    chosen = RuleOptions(factors=3, extraction=extraction, rule=rule)
     low, high = (fit_class_model(cohort_of(curves + level), chosen) for level in (0, 1e9))
     assert low.report.left_out_points == high.report.left_out_points == (4,)
     np.testing.assert_allclose(low.model.communalities, high.model.communalities, atol=1e-4)
@@ -146,8 +146,8 @@ def test_a_constant_point_is_left_out_and_a_high_level_does_no_harm(rule, extrac
 def test_a_departure_in_a_variable_that_never_varied_is_rejected(unit):
     rng = np.random.default_rng(11)
     cohort, new = (np.hstack([unit * draw(rng, n), np.zeros((n, POINTS))]) for n in (100, 400))
-    model = fit_class_model(cohort_of(cohort), FitSettings()).model
-    without = fit_class_model(cohort_of(cohort[:, :POINTS]), FitSettings()).model
+    model = fit_class_model(cohort_of(cohort), RuleOptions()).model
+    without = fit_class_model(cohort_of(cohort[:, :POINTS]), RuleOptions()).model
     assert (score(model, new).members == score(without, new[:, :POINTS]).members).mean() > 0.98
     new[:, -15:-10] = 1
     assert not score(model, new).members.any()
@@ -157,7 +157,7 @@ def test_a_point_at_which_only_a_few_curves_vary_does_not_blind_the_model():
     rng = np.random.default_rng(12)
     cohort, new = (np.hstack([draw(rng, 200), np.zeros((200, POINTS))]) for _ in range(2))
     cohort[np.arange(16), POINTS + np.arange(16)] = 1
-    fit = fit_class_model(cohort_of(cohort), FitSettings())
+    fit = fit_class_model(cohort_of(cohort), RuleOptions())
     assert not fit.model.profile.curves.guards_constants
     new[:, :POINTS] += 8 * SLOPE
     assert score(fit.model, new).members.mean() < 0.05
@@ -171,15 +171,15 @@ def test_a_gross_level_fails_beside_an_alternative(taught):
 def test_the_report_warns_when_suspects_loosen_the_limits():
     curves = draw(np.random.default_rng(14), 30)
     curves[3, 20:] += 30
-    warnings = fit_class_model(cohort_of(curves), FitSettings()).report.warnings
+    warnings = fit_class_model(cohort_of(curves), RuleOptions()).report.warnings
     assert any("loosen every limit" in warning for warning in warnings)
 
 
 def test_one_persons_curves_serve_only_the_promise_to_the_same_subjects():
     cohort = cohort_of(draw(np.random.default_rng(8), 40), np.zeros(40, int))
     with pytest.raises(Refusal, match="same_subjects"):
-        check_fit(cohort, FitSettings(), {})
-    assert fit_class_model(cohort, FitSettings(promise="same_subjects")).report.subjects == 1
+        check_fit(cohort, RuleOptions(), {})
+    assert fit_class_model(cohort, RuleOptions(promise="same_subjects")).report.subjects == 1
 
 
 CURVES = draw(np.random.default_rng(9), 30)
@@ -189,16 +189,16 @@ OTHER = {"other": cohort_of(CURVES)}
 @pytest.mark.parametrize(
     ("curves", "chosen", "alternatives", "code", "words"),
     [
-        (CURVES[:18], FitSettings(), {}, "too_few_subjects", "at least 19"),
-        (CURVES[:0], FitSettings(), {}, "too_few_subjects", "at least 19"),
-        (CURVES, FitSettings(false_alarm_rate=0.01), {}, "too_few_subjects", "at least 99"),
-        (CURVES, FitSettings(), {"x": cohort_of(CURVES[:2])}, "too_few_subjects", "'x'"),
-        (CURVES[[0] * 30], FitSettings(), {}, "identical_curves", "identical"),
-        (CURVES, FitSettings(26), {}, "too_many_factors", "at most 25"),
-        (CURVES, FitSettings(40), {}, "too_many_factors", "40"),
-        (CURVES, FitSettings(rule="published"), {}, "singular_correlation", "calibrated"),
-        (CURVES, FitSettings(rule="published"), OTHER, "alternatives_need_calibration", "rule"),
-        (np.tile(CURVES, 101), FitSettings(), {}, "too_many_points", "4,000"),
+        (CURVES[:18], RuleOptions(), {}, "too_few_subjects", "at least 19"),
+        (CURVES[:0], RuleOptions(), {}, "too_few_subjects", "at least 19"),
+        (CURVES, RuleOptions(false_alarm_rate=0.01), {}, "too_few_subjects", "at least 99"),
+        (CURVES, RuleOptions(), {"x": cohort_of(CURVES[:2])}, "too_few_subjects", "'x'"),
+        (CURVES[[0] * 30], RuleOptions(), {}, "identical_curves", "identical"),
+        (CURVES, RuleOptions(factors=26), {}, "too_many_factors", "at most 25"),
+        (CURVES, RuleOptions(factors=40), {}, "too_many_factors", "40"),
+        (CURVES, RuleOptions(rule="published"), {}, "singular_correlation", "calibrated"),
+        (CURVES, RuleOptions(rule="published"), OTHER, "alternatives_need_calibration", "rule"),
+        (np.tile(CURVES, 101), RuleOptions(), {}, "too_many_points", "4,000"),
     ],
 )
 @pytest.mark.parametrize("call", [check_fit, fit_class_model])
@@ -214,3 +214,10 @@ def test_simulated_curves_are_members_with_the_cohorts_moments(taught):
     np.testing.assert_allclose(curves.mean(axis=0), model.means, atol=0.15)
     np.testing.assert_allclose(curves.std(axis=0), model.rms, rtol=0.05)
     assert score(model, curves).members.mean() > 0.9
+
+
+def test_points_without_a_common_factor_get_a_principal_component():
+    noise = cohort_of(3 * np.random.RandomState(0).uniform(size=(20, 3)))
+    with pytest.raises(Refusal, match="converge"):
+        fit_class_model(noise, RuleOptions(factors=1))
+    assert "principal component" in fit_class_model(noise, RuleOptions()).report.warnings[-1]

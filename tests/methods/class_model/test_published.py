@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import chi2
 
-from factorscreen.methods.class_model import FitSettings, fit_class_model, published_rejections
+from factorscreen.methods.class_model import RuleOptions, fit_class_model, published_rejections
 from tests.methods.class_model.cohorts import POINTS, cohort_of, draw, score
 
 
@@ -30,7 +30,7 @@ def paper(cohort, curve, factors):
 def test_the_rule_equals_the_papers_equations(factors):
     rng = np.random.default_rng(0)
     cohort, new = draw(rng, 300), draw(rng, 12)
-    settings = FitSettings(factors, rule="published", confidence_u=0.9, confidence_f=0.8)
+    settings = RuleOptions(factors=factors, rule="published", confidence_u=0.9, confidence_f=0.8)
     model = fit_class_model(cohort_of(cohort), settings).model
     scores, expected = score(model, new), np.array([paper(cohort, c, factors) for c in new])
     np.testing.assert_allclose(scores.statistics, expected[:, :2], rtol=1e-7)
@@ -41,7 +41,7 @@ def test_the_rule_equals_the_papers_equations(factors):
 
 def test_the_report_tells_the_rate_that_new_curves_get():
     rng = np.random.default_rng(1)
-    cohort, settings = cohort_of(draw(rng, 250)), FitSettings(3, rule="published")
+    cohort, settings = cohort_of(draw(rng, 250)), RuleOptions(factors=3, rule="published")
     fit = fit_class_model(cohort, settings)
     realised = 1 - score(fit.model, draw(rng, 4000)).members.mean()
     assert realised > 0.15
@@ -51,4 +51,4 @@ def test_the_report_tells_the_rate_that_new_curves_get():
 
 def test_a_singular_matrix_gives_no_rate():
     cohort = cohort_of(draw(np.random.default_rng(2), 30))
-    assert published_rejections(cohort, FitSettings(), 3) is None
+    assert published_rejections(cohort, RuleOptions(), 3) is None

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binomtest, mannwhitneyu
 
 from factorscreen.methods.class_model import (
-    FitSettings,
+    RuleOptions,
     detect_drift,
     explain,
     fit_class_model,
@@ -17,7 +17,7 @@ from tests.methods.class_model.cohorts import SLOPE, cohort_of, draw, score
 
 @pytest.fixture(scope="module")
 def model():
-    return fit_class_model(cohort_of(draw(np.random.default_rng(0), 500)), FitSettings()).model
+    return fit_class_model(cohort_of(draw(np.random.default_rng(0), 500)), RuleOptions()).model
 
 
 def test_a_subject_is_one_trial_however_many_curves_they_gave():
@@ -32,7 +32,8 @@ def test_the_auc_is_the_mann_whitney_share_and_repeats_do_not_narrow_it():
     roc = roc_curve(low, people, high, people + 300)
     assert roc.auc.estimate == pytest.approx(mannwhitneyu(high, low).statistic / 300**2)
     assert len(roc.sensitivities) <= 200
-    assert roc.false_alarm_rates[[0, -1]].tolist() == roc.sensitivities[[0, -1]].tolist() == [0, 1]
+    assert roc.false_alarm_rates[0] == roc.sensitivities[0] == 0
+    assert roc.false_alarm_rates[-1] == roc.sensitivities[-1] == 1
     repeated = roc_curve(*(part.repeat(5) for part in (low, people, high, people + 300)))
     assert repeated.auc.low == pytest.approx(roc.auc.low)
 

@@ -34,21 +34,21 @@ def test_a_blink_in_the_redilation_costs_little(noise):
 
 
 @pytest.fixture(scope="module")
-def screener_and_impaired():
+def model_and_impaired():
     rng = np.random.default_rng(1)
-    screener = recordings.Screener.fitted(simulate(rng, 544))
-    return screener, recordings.clearly_impaired(rng, screener, 1000)
+    model = recordings.fitted(simulate(rng, 544))
+    return model, recordings.clearly_impaired(rng, model, 1000)
 
 
 @given(
     stretches=st.lists(st.tuples(st.integers(0, 154), st.integers(1, 16)), max_size=4),
     scattered=st.sets(st.integers(0, 154), max_size=50),
 )
-def test_no_blanking_lets_an_impaired_curve_pass(screener_and_impaired, stretches, scattered):
-    screener, impaired = screener_and_impaired
+def test_no_blanking_lets_an_impaired_curve_pass(model_and_impaired, stretches, scattered):
+    model, impaired = model_and_impaired
     lost = np.isin(np.arange(155), list(scattered))
     for start, length in stretches:
         lost[start : start + length] = True
-    decisions, _ = screener.screen(recordings.blanked(impaired, lost))
+    decisions = recordings.decide(model, recordings.blanked(impaired, lost))
     assert len(decisions) > 200
     assert np.mean(decisions == "member") <= 0.01

@@ -1,4 +1,4 @@
-"""From held-out statistics to limits and p-values that keep the false-alarm promise."""
+"""Cross-conformal calibration (Vovk, 2015): limits and p-values from held-out statistics."""
 
 import math
 from dataclasses import dataclass
@@ -7,17 +7,18 @@ from functools import cached_property
 import numpy as np
 
 from factorscreen.arrays import Bools, Floats, Ints
+from factorscreen.errors import require
 from factorscreen.methods.class_model.cohort import subject_weights
 from factorscreen.methods.class_model.profile import DISTANCES
-from factorscreen.methods.class_model.scale import centres_and_spreads
-from factorscreen.methods.class_model.stored import require, require_shapes
+from factorscreen.methods.class_model.robust import centres_and_spreads
+from factorscreen.methods.class_model.stored import require_shapes
 
-ROOTED = len(DISTANCES)
+ROOTED = len(DISTANCES)  # the leading statistics, which are compared by their cube roots
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """A curve's score is its largest excess over a limit, in spreads. Above 0 it is rejected."""
+    """The nonconformity score is the largest excess over a limit, in `spreads`. Above 0 fails."""
 
     false_alarm_rate: float
     limits: Floats
@@ -67,13 +68,13 @@ def subjects_needed(rate: float) -> int:
 
 
 def calibrate(
-    statistics: Floats, weights: Floats, handicaps: Floats, subjects: Ints, rate: float
+    statistics: Floats, weights: Floats, margins: Floats, subjects: Ints, rate: float
 ) -> Calibration:
-    """`statistics` are held out. Each scores weight × its standardised value − handicap."""
+    """`statistics` are held out. Each scores weight × its standardised value − margin."""
     scaled = _scaled(statistics)
     centres, spreads = centres_and_spreads(scaled)
     spreads /= weights
-    centres += handicaps * spreads
+    centres += margins * spreads
     scores, p_values = _ranked(((scaled - centres) / spreads).max(axis=1), subjects)
     threshold = np.interp(rate, p_values[::-1], scores[::-1])
     limits = centres + spreads * threshold
@@ -82,7 +83,7 @@ def calibrate(
 
 
 def _ranked(scores: Floats, subjects: Ints) -> tuple[Floats, Floats]:
-    """The scores, rising, and for each (1 + subjects beyond it) / (1 + subjects)."""
+    """The scores, rising, with their conformal p-values: (1 + subjects beyond) / (1 + subjects)."""
     order = np.argsort(scores)
     scores = scores[order]
     # Rounded, so that the weights of a subject's curves add up to exactly one.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from factorscreen.arrays import Floats, Ints
-from factorscreen.methods.class_model.settings import Promise
+from factorscreen.methods.class_model.rule_options import Promise
 
 FOLDS = 10
 

@@ -1,6 +1,7 @@
 """Learn the calibrated rule, and score every curve with what was learned without its subject."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,15 +14,17 @@ from factorscreen.methods.class_model.factor_model import FactorModel
 from factorscreen.methods.class_model.moments import ROUNDING
 from factorscreen.methods.class_model.profile import DISTANCES, Profile
 from factorscreen.methods.class_model.ratio import Ratio, fit_ratio
-from factorscreen.methods.class_model.settings import FitSettings
+from factorscreen.methods.class_model.rule_options import RuleOptions
 from factorscreen.methods.class_model.spectrum import choose_factors
 from factorscreen.methods.class_model.training import NO_FOLD, Training
+from factorscreen.methods.extraction import Extraction
 
 DISTANCE_WEIGHTS = np.array([0.55, 0.55, 1.0])
 """Of the `DISTANCES`. χ²_pattern detects most, so it takes most of the false alarms."""
-GUARD_HANDICAPS = {1: 3.3, 5: 1.5}
-"""Beside ratios the distances only guard against gross curves. Their handicap, by the number of
-subjects that the rate allows past the limits: where that is one, an artefact would set them all."""
+DISTANCE_MARGINS = {1: 3.3, 5: 1.5}
+"""Where classes are taught, their ratios take the false alarms, and the distances' limits lie this
+many deviations further out. It depends on how many cohort subjects the rate allows past the limits:
+where that is one, a single artefact would otherwise set every limit."""
 
 
 @dataclass(frozen=True)
@@ -31,29 +34,30 @@ class CrossFit:
     calibration: Calibration
     held_out: list[Floats]
     """Curve × statistic: for the reference, then for each alternative."""
+    extraction: Extraction
 
 
 def cross_fit(
     reference: Training,
     others: Sequence[Training],
-    settings: FitSettings,
+    options: RuleOptions,
     progress: Progress = ignore_progress,
 ) -> CrossFit:
-    if settings.factors:
-        return _cross_fit(reference, others, settings, settings.factors, progress)
+    if options.factors:
+        return _cross_fit(reference, others, options, options.factors, progress)
     most = choose_factors(reference.moments.standardised()[1], reference.moments.count)
-    for factors in range(most, 1, -1):
-        try:
-            return _cross_fit(reference, others, settings, factors, progress)
-        except Refusal:
-            continue  # The extraction cannot give so many.
-    return _cross_fit(reference, others, settings, 1, progress)
+    for factors in range(most, 0, -1):
+        with suppress(Refusal):  # the extraction cannot give so many
+            return _cross_fit(reference, others, options, factors, progress)
+    # Time points that share no common factor still have a first principal component.
+    options = options.model_copy(update={"extraction": "principal_components"})
+    return _cross_fit(reference, others, options, 1, progress)
 
 
 def _cross_fit(
     reference: Training,
     others: Sequence[Training],
-    settings: FitSettings,
+    options: RuleOptions,
     factors: int,
     progress: Progress,
 ) -> CrossFit:
@@ -63,7 +67,7 @@ def _cross_fit(
             fit_ratio(reference.table_moments(fold), other.table_moments(fold), points, factors)
             for other in others
         ]
-        return reference.profile(fold, factors, settings.extraction, whole), ratios
+        return reference.profile(fold, factors, options.extraction, whole), ratios
 
     profile, ratios = learn(NO_FOLD)
     classes, distances = [reference, *others], len(DISTANCES)
@@ -82,8 +86,14 @@ def _cross_fit(
             ):
                 statistics[rows, column] = whole.log_ratio(part.position(each.table[rows]))
         progress((fold + 1) / FOLDS)
-    calibration = _calibrate(held_out[0], reference.cohort, settings.false_alarm_rate)
-    return CrossFit(_guarded(profile, reference.cohort, constant), ratios, calibration, held_out)
+    calibration = _calibrate(held_out[0], reference.cohort, options.false_alarm_rate)
+    return CrossFit(
+        _guarded(profile, reference.cohort, constant),
+        ratios,
+        calibration,
+        held_out,
+        options.extraction,
+    )
 
 
 def _guarded(profile: Profile, cohort: Cohort, constant: Bools) -> Profile:
@@ -96,10 +106,10 @@ def _guarded(profile: Profile, cohort: Cohort, constant: Bools) -> Profile:
 
 
 def _calibrate(held_out: Floats, cohort: Cohort, rate: float) -> Calibration:
-    weights, handicaps = np.ones(held_out.shape[1]), np.zeros(held_out.shape[1])
+    weights, margins = np.ones(held_out.shape[1]), np.zeros(held_out.shape[1])
     weights[: len(DISTANCES)] = DISTANCE_WEIGHTS
     if len(weights) > len(DISTANCES):
         allowed = rate * (cohort.subject_count + 1)
-        handicap = np.interp(allowed, list(GUARD_HANDICAPS), list(GUARD_HANDICAPS.values()))
-        handicaps[: len(DISTANCES)] = handicap
-    return calibrate(held_out, weights, handicaps, cohort.subjects, rate)
+        margin = np.interp(allowed, list(DISTANCE_MARGINS), list(DISTANCE_MARGINS.values()))
+        margins[: len(DISTANCES)] = margin
+    return calibrate(held_out, weights, margins, cohort.subjects, rate)

@@ -1,4 +1,4 @@
-"""The paper's model of a class, and its statistics."""
+"""The factor model of a class (Garbaruk, Fomenko and Kupriyanov, 2017), and its statistics."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,15 +7,14 @@ import numpy as np
 from scipy.ndimage import distance_transform_edt
 
 from factorscreen.arrays import Floats
-from factorscreen.errors import Refusal
-from factorscreen.methods.class_model.moments import BLOCK_ROWS, ROUNDING, Moments, reciprocal
+from factorscreen.errors import Refusal, require
+from factorscreen.methods.class_model.moments import BLOCK_ROWS, Moments, reciprocal
+from factorscreen.methods.class_model.scoring import NEW_FITS, Scoring
 from factorscreen.methods.class_model.spectrum import leading_axes, ridge_after
-from factorscreen.methods.class_model.stored import columns, require, require_shapes
+from factorscreen.methods.class_model.stored import columns, require_shapes
 from factorscreen.methods.extraction import Extraction, extract
 
 TOLERANCE, FOLD_TOLERANCE = 1e-7, 1e-2
-LEAST_LEVEL_WEIGHT = 0.3
-MOST_HALVINGS = 20
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,7 @@ class FactorModel:
     eigenvalues: Floats
     ridge: float
     """R stands for axes · diag(eigenvalues) · axesᵀ + ridge · I. Zero needs all the axes."""
+    scoring: Scoring
     guards_constants: bool = False
     """Whether a departure counts in χ²_u where the rms is zero. Otherwise it is left out."""
 
@@ -69,15 +69,18 @@ class FactorModel:
 
     @cached_property
     def _inverse_rms(self) -> Floats:
-        """A guarded constant takes the least rms of the others, which resampling may smear onto it.
+        """Where the cohort is constant, the tolerance is the least rms of the other points.
 
-        That halves with each step away from them, since it may be in a smaller unit.
+        Resampling may smear that much onto a neighbour. It halves with each step further away,
+        since the constant may belong to a variable in a smaller unit.
         """
         constant = self.rms == 0
         if not self.guards_constants or constant.all():
             return reciprocal(self.rms)
-        steps = np.minimum(distance_transform_edt(constant), MOST_HALVINGS)
-        allowed = self.rms[~constant].min() * 0.5**steps + ROUNDING * np.abs(self.means)
+        steps = np.minimum(distance_transform_edt(constant), self.scoring.most_halvings)
+        allowed = self.rms[~constant].min() * 0.5**steps + self.scoring.rounding * np.abs(
+            self.means
+        )
         return reciprocal(np.where(constant, allowed, self.rms))
 
     @cached_property
@@ -92,17 +95,16 @@ class FactorModel:
         weights[:factors, :2] = -1, 1
         weights[factors:, 0] = along
         # 1/λ for the axes well above the ridge, fading quickly for those under it.
-        weights[factors:, 2] = self.eigenvalues / (self.eigenvalues**2 + (2 * self.ridge) ** 2)
+        weights[factors:, 2] = self.eigenvalues / (
+            self.eigenvalues**2 + (self.scoring.ridge_multiple * self.ridge) ** 2
+        )
         weights[factors, 2] *= self._level_weight()
         return np.hstack([regression, axes]), weights
 
     def _level_weight(self) -> float:
-        """An axis with nearly all the variance is the curves' level, and says less than shape.
-
-        Its weight falls from 1, at 70% of the variance, to the least, at 91%. χ²_f still guards it.
-        """
+        """An axis with nearly all the variance is the curves' level, which χ²_f guards already."""
         rest = 1 - self.eigenvalues[0] / max(np.count_nonzero(self.rms), 1)
-        return float(min(max(rest / 0.3, LEAST_LEVEL_WEIGHT), 1))
+        return float(min(max(rest / self.scoring.shape_share, self.scoring.least_level_weight), 1))
 
 
 def fit_factor_model(
@@ -125,7 +127,7 @@ def fit_factor_model(
     ridge = ridge_after(values, factors)
     while not _dominates(values, axes, ridge, loadings):
         ridge *= 1.1
-    return FactorModel(moments.means, rms, loadings, axes, values, ridge)
+    return FactorModel(moments.means, rms, loadings, axes, values, ridge, NEW_FITS)
 
 
 def loadings_of(

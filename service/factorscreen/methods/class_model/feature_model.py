@@ -1,12 +1,12 @@
-"""The distance of a curve's side measurements from the cohort's."""
+"""The Mahalanobis distance of a curve's features, such as its latency, from the cohort's."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from factorscreen.arrays import Floats
-from factorscreen.methods.class_model.gross import surcharge
 from factorscreen.methods.class_model.moments import Moments, reciprocal
+from factorscreen.methods.class_model.scoring import Scoring
 from factorscreen.methods.class_model.stored import require_shapes
 
 RIDGE = 0.2
@@ -27,10 +27,10 @@ class FeatureModel:
             feature_means=(self.means, (count,)), whitening=(self.whitening, (count, count))
         )
 
-    def measure(self, features: Floats) -> Floats:
+    def measure(self, features: Floats, scoring: Scoring) -> Floats:
         deviations = features - self.means
         white = deviations @ self.whitening
-        return np.vecdot(white, white) + surcharge(deviations[:, 0] * self.size_scale)
+        return np.vecdot(white, white) + scoring.tail_penalty(deviations[:, 0] * self.size_scale)
 
 
 def fit_feature_model(features: Floats, sized: bool) -> FeatureModel:

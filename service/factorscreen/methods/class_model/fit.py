@@ -1,17 +1,17 @@
 """Fit a class model under either rule, and report on it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import MappingProxyType
 
 import numpy as np
 
 from factorscreen.arrays import Progress, ignore_progress
 from factorscreen.errors import Refusal
-from factorscreen.methods.class_model.checks import check_class, check_inputs
 from factorscreen.methods.class_model.cohort import Cohort, as_promised, assign_folds
 from factorscreen.methods.class_model.cross_fit import CrossFit, cross_fit
 from factorscreen.methods.class_model.drift import factor_norms
+from factorscreen.methods.class_model.fit_report import AlternativeReport, FitReport, report_on
 from factorscreen.methods.class_model.model import Alternative, ClassModel, Membership
 from factorscreen.methods.class_model.moments import Moments
 from factorscreen.methods.class_model.profile import DISTANCES, Profile
@@ -21,8 +21,8 @@ from factorscreen.methods.class_model.published import (
     published_limits,
 )
 from factorscreen.methods.class_model.rates import promised_rate, roc_curve, subject_rate
-from factorscreen.methods.class_model.report import AlternativeReport, FitReport, report_on
-from factorscreen.methods.class_model.settings import FitSettings
+from factorscreen.methods.class_model.requirements import check_class, check_inputs
+from factorscreen.methods.class_model.rule_options import RuleOptions
 from factorscreen.methods.class_model.spectrum import choose_factors
 from factorscreen.methods.class_model.training import Training
 
@@ -35,23 +35,23 @@ class Fit:
 
 def fit_class_model(
     reference: Cohort,
-    settings: FitSettings,
+    options: RuleOptions,
     alternatives: Mapping[str, Cohort] = MappingProxyType({}),
     progress: Progress = ignore_progress,
 ) -> Fit:
-    check_inputs(reference, settings, alternatives)
-    if settings.rule == "published":
-        return _fit_published(reference, settings)
-    cohorts = as_promised([reference, *alternatives.values()], settings.promise)
+    check_inputs(reference, options, alternatives)
+    if options.rule == "published":
+        return _fit_published(reference, options)
+    cohorts = as_promised([reference, *alternatives.values()], options.promise)
     main, *others = map(Training, cohorts, assign_folds(cohorts))
-    fitted = cross_fit(main, others, settings, progress)
+    fitted = cross_fit(main, others, options, progress)
     factors = fitted.profile.curves.measure(reference.curves)[1]
     model = ClassModel(
         profile=fitted.profile,
         calibration=fitted.calibration,
         published_limits=None,
         alternatives=tuple(
-            Alternative(label, ratio, _membership(other, settings))
+            Alternative(label, ratio, _membership(other, options))
             for label, ratio, other in zip(alternatives, fitted.ratios, others, strict=True)
         ),
         feature_count=reference.features.shape[1],
@@ -61,20 +61,23 @@ def fit_class_model(
         model,
         reference,
         fitted.held_out[0],
-        promised_rate(settings.false_alarm_rate, main.cohort.subject_count),
+        promised_rate(options.false_alarm_rate, main.cohort.subject_count),
         np.flatnonzero(~main.trusted),
         tuple(
             _report_alternative(fitted, reference, place, label, other)
             for place, (label, other) in enumerate(alternatives.items())
         ),
     )
+    if fitted.extraction != options.extraction:
+        instead = f"{options.extraction} finds no common factor, so a principal component is used."
+        report = replace(report, warnings=(*report.warnings, instead))
     return Fit(model, report)
 
 
-def _membership(training: Training, settings: FitSettings) -> Membership | None:
+def _membership(training: Training, options: RuleOptions) -> Membership | None:
     try:
-        check_class(training.cohort, settings)
-        fitted = cross_fit(training, [], settings)
+        check_class(training.cohort, options)
+        fitted = cross_fit(training, [], options)
     except Refusal:
         return None
     return Membership(fitted.profile, fitted.calibration)
@@ -96,18 +99,18 @@ def _report_alternative(
     )
 
 
-def _fit_published(reference: Cohort, settings: FitSettings) -> Fit:
-    cohort = as_promised([reference], settings.promise)[0]
+def _fit_published(reference: Cohort, options: RuleOptions) -> Fit:
+    cohort = as_promised([reference], options.promise)[0]
     moments = Moments.of(cohort.curves, np.arange(len(cohort.curves)))
-    factors = settings.factors or choose_factors(moments.standardised()[1], moments.count)
-    fitted = fit_published(moments, factors, settings.extraction)
+    factors = options.factors or choose_factors(moments.standardised()[1], moments.count)
+    fitted = fit_published(moments, factors, options.extraction)
     model = ClassModel(
         profile=Profile(fitted, None),
         calibration=None,
-        published_limits=published_limits(fitted, settings),
+        published_limits=published_limits(fitted, options),
         alternatives=(),
         feature_count=cohort.features.shape[1],
         factor_norms=factor_norms(fitted.measure(cohort.curves)[1], cohort.subjects),
     )
-    held_out, rate = hold_out_published(cohort, settings, factors)
+    held_out, rate = hold_out_published(cohort, options, factors)
     return Fit(model, report_on(model, reference, held_out, rate, np.empty(0, np.int64)))

@@ -7,10 +7,11 @@ import numpy as np
 from scipy.special import chdtrc, ndtri
 
 from factorscreen.arrays import Bools, Floats
+from factorscreen.errors import require
 from factorscreen.methods.class_model.calibration import Calibration
 from factorscreen.methods.class_model.profile import DISTANCES, Profile
 from factorscreen.methods.class_model.ratio import Ratio
-from factorscreen.methods.class_model.stored import require, require_shapes
+from factorscreen.methods.class_model.stored import require_shapes
 
 BAND_WIDTH = float(ndtri(0.975))
 
@@ -168,3 +169,17 @@ class ClassModel:
             require_shapes(feature_means=(profile.features.means, (self.feature_count,)))
         if calibration:
             require_shapes(limits=(calibration.limits, (len(DISTANCES) + ratios,)))
+
+
+def simulate_curves(model: ClassModel, count: int, rng: np.random.Generator) -> Floats:
+    """Normal curves with the cohort's means, rms deviations and leading correlations.
+
+    They are drawn along all the stored axes, not the factors alone, because individual factors
+    are correlated in time. What the axes leave of a point's variance is independent noise.
+    """
+    fitted = model.profile.curves
+    shapes = np.ascontiguousarray(fitted.axes) * np.sqrt(fitted.eigenvalues)
+    rest = np.sqrt(np.maximum(1 - np.square(shapes).sum(axis=1), 0))
+    curves = rng.standard_normal((count, shapes.shape[1])) @ shapes.T
+    curves += rest * rng.standard_normal(curves.shape)
+    return fitted.means + fitted.rms * curves

@@ -1,4 +1,4 @@
-"""All that is learned about one class, from its cohort or from the cohort less a fold."""
+"""A class's factor model and feature model together, which give a curve's three distances."""
 
 from dataclasses import dataclass
 
@@ -7,10 +7,8 @@ import numpy as np
 from factorscreen.arrays import Floats
 from factorscreen.methods.class_model.factor_model import FactorModel
 from factorscreen.methods.class_model.feature_model import FeatureModel
-from factorscreen.methods.class_model.gross import surcharge
 
 DISTANCES = ("chi2_u", "chi2_f", "chi2_pattern")
-KNEE = 10.0
 
 
 @dataclass(frozen=True)
@@ -21,11 +19,12 @@ class Profile:
     def measure(self, curves: Floats, features: Floats) -> tuple[Floats, Floats]:
         """The `DISTANCES`, a column each, and the common factors."""
         distances, factors = self.curves.measure(curves)
+        scoring = self.curves.scoring
         if self.features:
             # Artefacts distort a curve more than its features, so the curve's part levels off.
-            damped = KNEE * np.log1p(distances[:, 2] / KNEE)
-            distances[:, 2] = damped + self.features.measure(features)
+            damped = scoring.damping * np.log1p(distances[:, 2] / scoring.damping)
+            distances[:, 2] = damped + self.features.measure(features, scoring)
         else:
             # Without features, only the factors can tell of a grossly wrong size.
-            distances[:, 2] += surcharge(factors).sum(axis=1)
+            distances[:, 2] += scoring.tail_penalty(factors).sum(axis=1)
         return distances, factors

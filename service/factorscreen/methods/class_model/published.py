@@ -9,7 +9,8 @@ from factorscreen.methods.class_model.cohort import Cohort, as_promised, assign_
 from factorscreen.methods.class_model.factor_model import FactorModel, loadings_of
 from factorscreen.methods.class_model.moments import Moments
 from factorscreen.methods.class_model.rates import Rate, subject_rate
-from factorscreen.methods.class_model.settings import FitSettings
+from factorscreen.methods.class_model.rule_options import RuleOptions
+from factorscreen.methods.class_model.scoring import NEW_FITS
 from factorscreen.methods.extraction import Extraction
 
 SINGULAR = 1e-12
@@ -21,7 +22,7 @@ def fit_published(moments: Moments, factors: int, extraction: Extraction) -> Fac
     rms, correlation = moments.standardised()
     values, axes = regular_spectrum(rms, correlation, moments.count)
     loadings = loadings_of(correlation, rms, factors, extraction, (values, axes), TOLERANCE)
-    return FactorModel(moments.means, rms, loadings, axes, values, 0.0)
+    return FactorModel(moments.means, rms, loadings, axes, values, 0.0, NEW_FITS)
 
 
 def regular_spectrum(rms: Floats, correlation: Floats, curves: int) -> tuple[Floats, Floats]:
@@ -41,28 +42,28 @@ def regular_spectrum(rms: Floats, correlation: Floats, curves: int) -> tuple[Flo
     )
 
 
-def published_limits(model: FactorModel, settings: FitSettings) -> Floats:
+def published_limits(model: FactorModel, options: RuleOptions) -> Floats:
     freedom = np.count_nonzero(model.rms), model.loadings.shape[1]
-    tails = [1 - settings.confidence_u, 1 - settings.confidence_f]
+    tails = [1 - options.confidence_u, 1 - options.confidence_f]
     return np.asarray(chdtri(freedom, tails), np.float64)
 
 
-def hold_out_published(cohort: Cohort, settings: FitSettings, factors: int) -> tuple[Floats, Rate]:
+def hold_out_published(cohort: Cohort, options: RuleOptions, factors: int) -> tuple[Floats, Rate]:
     """Each curve's statistics without its subject, and the share of them that is rejected."""
     folds = assign_folds([cohort])[0]
     whole = Moments.of(cohort.curves, np.arange(len(folds)))
     statistics, rejected = np.empty((len(folds), 2)), np.empty(len(folds), bool)
     for fold in np.unique(folds):
         rows = np.flatnonzero(folds == fold)
-        model = fit_published(whole.without(cohort.curves, rows), factors, settings.extraction)
+        model = fit_published(whole.without(cohort.curves, rows), factors, options.extraction)
         statistics[rows] = model.measure(cohort.curves[rows])[0][:, :2]
-        rejected[rows] = (statistics[rows] >= published_limits(model, settings)).any(axis=1)
+        rejected[rows] = (statistics[rows] >= published_limits(model, options)).any(axis=1)
     return statistics, subject_rate(rejected, cohort.subjects)
 
 
-def published_rejections(cohort: Cohort, settings: FitSettings, factors: int) -> Rate | None:
+def published_rejections(cohort: Cohort, options: RuleOptions, factors: int) -> Rate | None:
     """What the published rule would reject of the held-out curves; None where R is singular."""
     try:
-        return hold_out_published(as_promised([cohort], settings.promise)[0], settings, factors)[1]
+        return hold_out_published(as_promised([cohort], options.promise)[0], options, factors)[1]
     except Refusal:
         return None

@@ -1,29 +1,28 @@
 """Rates and ROC curves in which every subject weighs the same, with 95% intervals."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.special import betaincinv
 
 from factorscreen.arrays import Bools, Floats, Ints
 from factorscreen.errors import Refusal
 from factorscreen.methods.class_model.cohort import subject_weights
+from factorscreen.schema import Result
 
 TAIL = 0.025
 ROC_POINTS = 200
 
 
-@dataclass(frozen=True)
-class Rate:
+class Rate(Result):
+    """A share, with its 95% interval."""
+
     estimate: float
     low: float
     high: float
 
 
-@dataclass(frozen=True)
-class Roc:
-    false_alarm_rates: Floats
-    sensitivities: Floats
+class Roc(Result):
+    false_alarm_rates: list[float]
+    sensitivities: list[float]
     auc: Rate
 
 
@@ -37,9 +36,9 @@ def subject_rate(flags: Bools, subjects: Ints) -> Rate:
 
 
 def promised_rate(rate: float, subjects: int) -> Rate:
-    """The false alarms of a limit that is an order statistic: among cohorts, a beta law."""
+    """A conformal limit is an order statistic, so its rate has a beta distribution over cohorts."""
     low, high = betaincinv(rate * (subjects + 1), (1 - rate) * (subjects + 1), [TAIL, 1 - TAIL])
-    return Rate(rate, float(low), float(high))
+    return Rate(estimate=rate, low=low, high=high)
 
 
 def roc_curve(
@@ -62,7 +61,11 @@ def roc_curve(
     trials = min(auc * (1 - auc) / variance, 3 * min(sizes)) if variance > 1e-18 else min(sizes)
     along = np.searchsorted(alarms + hits, np.linspace(0, 2, ROC_POINTS))
     shown = np.unique(along) if len(alarms) > ROC_POINTS else slice(None)
-    return Roc(alarms[shown], hits[shown], _clopper_pearson(auc, trials))
+    return Roc(
+        false_alarm_rates=alarms[shown].tolist(),
+        sensitivities=hits[shown].tolist(),
+        auc=_clopper_pearson(auc, trials),
+    )
 
 
 def _shares(subjects: Ints) -> Floats:
@@ -81,4 +84,4 @@ def _clopper_pearson(share: float, trials: float) -> Rate:
     hits, misses = share * trials, (1 - share) * trials
     low = betaincinv(hits, misses + 1, TAIL) if hits > 0 else 0
     high = betaincinv(hits + 1, misses, 1 - TAIL) if misses > 0 else 1
-    return Rate(share, float(low), float(high))
+    return Rate(estimate=share, low=low, high=high)

@@ -3,15 +3,7 @@
 import numpy as np
 
 from factorscreen.arrays import Floats
-from factorscreen.errors import Refusal
-
-
-def require(condition: object, what: str) -> None:
-    if not condition:
-        raise Refusal(
-            "invalid_model",
-            f"The model is inconsistent: {what}. Export it again, and import the file unedited.",
-        )
+from factorscreen.errors import require
 
 
 def require_shapes(**arrays: tuple[Floats, tuple[int, ...]]) -> None:

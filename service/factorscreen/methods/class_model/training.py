@@ -1,4 +1,4 @@
-"""One class as the folds see it: the curves that estimates may use, less those held out."""
+"""One class in cross-validation: its estimates with any one fold, and its outliers, left out."""
 
 from functools import cached_property
 

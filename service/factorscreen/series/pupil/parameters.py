@@ -3,12 +3,13 @@
 Sizes are in the signal's unit and times in seconds. Velocities are positive both ways.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from factorscreen.arrays import Floats, Ints
 from factorscreen.series.kernels import kernel, subkernel
-from factorscreen.series.pupil.cells import Lattice
-from factorscreen.series.pupil.units import Unit
+from factorscreen.series.tuning import Packed, Tuning
 
 PARAMETERS: tuple[str, ...] = (
     "baseline",
@@ -30,108 +31,76 @@ FEATURES: tuple[str, ...] = (
     "recovered_share",
 )
 
-BASELINE_SECONDS, SHORTEST_BASELINE = 0.2, 0.1
-LATE_MINIMUM = 1.5  # seconds after the cohort's constriction, up to which the minimum is sought
-LEAST_RESPONSE = 0.1  # mm; a smaller fall is the pupil's unrest, and has no latency or speed
-SHOULDER = 0.9  # of the peak acceleration
-DILATION_SECONDS, SHORTEST_DILATION = 1.0, 0.5
-QUICK_PHASE_END = 0.25  # of the peak velocity of the dilation
-RECOVERY_FROM, RECOVERY_TO = 0.5, 1.5  # seconds after the cohort's constriction
 
+class Reflex(NamedTuple):
+    """What a model knows of a reflex before it measures one."""
 
-def measure_parameters(
-    cells: Floats,
-    smooth: Floats,
-    sharp: Floats,
-    spans: Ints,
-    lattice: Lattice,
-    unit: Unit,
-    constriction_end: float,
-) -> Floats:
-    """`MEASURES` of each row. Levels are read from `smooth`, and speeds from `sharp`."""
-    parameters = np.full((len(cells), len(MEASURES)), np.nan)
-    timing = (lattice.origin, lattice.width, constriction_end)
-    _parameters(cells, smooth, sharp, spans, timing, float(unit.millimetre), parameters)
-    return parameters
-
-
-def measure_features(
-    cells: Floats,
-    smooth: Floats,
-    spans: Ints,
-    lattice: Lattice,
-    unit: Unit,
-    constriction_end: float,
-) -> Floats:
-    """`FEATURES` of each row: levels and crossing times, which noise moves less than peaks."""
-    features = np.zeros((len(cells), len(FEATURES)))
-    timing = (lattice.origin, lattice.width, constriction_end)
-    _features(cells, smooth, spans, timing, float(unit.millimetre), float(unit.closed), features)
-    return features
+    origin: float
+    width: float
+    """The start and the width of the bins."""
+    constriction_end: float
+    millimetre: float
+    closed: float
+    packed: Packed
 
 
 @kernel
-def _parameters(
-    cells: Floats,
-    smooth: Floats,
-    sharp: Floats,
-    spans: Ints,
-    timing: tuple[float, float, float],
-    millimetre: float,
-    parameters: Floats,
+def measure_parameters(
+    bins: Floats, smooth: Floats, sharp: Floats, spans: Ints, reflex: Reflex, parameters: Floats
 ) -> None:
-    origin, width, _ = timing
-    for row in range(len(cells)):
+    """Fill in `MEASURES` for each row. Levels are read from `smooth`, and speeds from `sharp`."""
+    origin, width, _, millimetre, _, packed = reflex
+    tuning = packed[0]
+    for row in range(len(bins)):
         first, stop, level, out = spans[row, 0], spans[row, 1], smooth[row], parameters[row]
         if not stop:
             continue
-        baseline, flash, lowest = _landmarks(cells[row], level, first, stop, timing)
+        baseline, flash, lowest = _landmarks(bins[row], level, first, stop, reflex)
         minimum = level[lowest]
         amplitude = baseline - minimum
         out[0], out[1], out[2] = baseline, minimum, amplitude
-        if amplitude < LEAST_RESPONSE * millimetre or lowest < flash + 3:
+        if amplitude < tuning.least_response * millimetre or lowest < flash + 3:
             continue
         turn = float(lowest)
         if lowest + 1 < stop:
             turn += _vertex(level[lowest - 1], minimum, level[lowest + 1])
         quarter, most = _quartile_places(level, flash, lowest, baseline)
         onset = _onset(
-            sharp[row], max(int(2 * quarter - most) - 2, flash + 1), min(int(quarter) + 1, lowest)
+            sharp[row],
+            max(int(2 * quarter - most) - 2, flash + 1),
+            min(int(quarter) + 1, lowest),
+            tuning,
         )
         out[3] = origin + (onset + 0.5) * width
         out[4] = _mean_speed(sharp[row], lowest, flash - 1, minimum, amplitude) / width
         out[8] = amplitude / (max(turn - onset, 1.0) * width)
         out[5] = _steepest_fall(sharp[row], int(onset), lowest) / width
-        later = min(lowest + int(DILATION_SECONDS / width + 0.5), stop - 1)
-        if (later - lowest) * width >= SHORTEST_DILATION:
-            end = _quick_phase_end(level, lowest, later, stop)
+        later = min(lowest + int(tuning.dilation_seconds / width + 0.5), stop - 1)
+        if (later - lowest) * width >= tuning.shortest_dilation:
+            end = _quick_phase_end(level, lowest, later, stop, tuning)
             out[6] = _mean_speed(level, lowest, end + 1, minimum, level[end] - minimum) / width
             out[9] = (level[later] - minimum) / ((later - turn) * width)
         out[7] = (_crossing(level, lowest, stop, minimum + 0.75 * amplitude) - turn) * width
 
 
 @kernel
-def _features(
-    cells: Floats,
-    smooth: Floats,
-    spans: Ints,
-    timing: tuple[float, float, float],
-    millimetre: float,
-    closed: float,
-    features: Floats,
+def measure_features(
+    bins: Floats, smooth: Floats, spans: Ints, reflex: Reflex, features: Floats
 ) -> None:
-    origin, width, constriction_end = timing
-    least = LEAST_RESPONSE * millimetre
-    for row in range(len(cells)):
+    """Fill in `FEATURES` for each row: levels and crossing times, which noise moves little."""
+    origin, width, constriction_end, millimetre, closed, packed = reflex
+    tuning = packed[0]
+    least = tuning.least_response * millimetre
+    for row in range(len(bins)):
         first, stop, level, out = spans[row, 0], spans[row, 1], smooth[row], features[row]
         if not stop:
             continue
-        baseline, flash, lowest = _landmarks(cells[row], level, first, stop, timing)
+        baseline, flash, lowest = _landmarks(bins[row], level, first, stop, reflex)
         size = max(baseline - closed, least)
         amplitude = max(baseline - level[lowest], 0.0)
         quarter, most = _quartile_places(level, flash, lowest, baseline)
-        start = min(int((constriction_end + RECOVERY_FROM - origin) / width), stop - 1)
-        end = min(int((constriction_end + RECOVERY_TO - origin) / width), stop)
+        start = min(int((constriction_end + tuning.recovery_from - origin) / width), stop - 1)
+        end = min(int((constriction_end + tuning.recovery_to - origin) / width), stop)
         out[0] = np.log(size / millimetre)
         out[1] = np.log((amplitude + least) / size)
         out[2] = origin + (quarter + 0.5) * width
@@ -141,15 +110,18 @@ def _features(
 
 @subkernel
 def _landmarks(
-    cells: Floats, level: Floats, first: int, stop: int, timing: tuple[float, float, float]
+    bins: Floats, level: Floats, first: int, stop: int, reflex: Reflex
 ) -> tuple[float, int, int]:
-    """The baseline, the first cell after the flash, and the cell of the minimum."""
-    origin, width, constriction_end = timing
+    """The baseline, the first bin after the flash, and the bin of the minimum."""
+    origin, width, constriction_end, _, _, packed = reflex
+    tuning = packed[0]
     flash = max(int(-origin / width + 0.5), first)
-    start = max(flash - int(BASELINE_SECONDS / width + 0.5), first)
-    baseline = _mean(cells, start, max(flash, start + int(SHORTEST_BASELINE / width + 0.5)))
+    start = max(flash - int(tuning.baseline_seconds / width + 0.5), first)
+    baseline = _mean(bins, start, max(flash, start + int(tuning.shortest_baseline / width + 0.5)))
     lowest, minimum = flash, level[flash]
-    for j in range(flash, min(int((constriction_end + LATE_MINIMUM - origin) / width), stop)):
+    for j in range(
+        flash, min(int((constriction_end + tuning.late_minimum - origin) / width), stop)
+    ):
         if level[j] < minimum:
             lowest, minimum = j, level[j]
     return baseline, flash, lowest
@@ -170,14 +142,14 @@ def _quartile_places(
 
 
 @subkernel
-def _onset(v: Floats, first: int, stop: int) -> float:
-    """The place of the peak acceleration of the constriction, between two cells."""
+def _onset(v: Floats, first: int, stop: int, tuning: Tuning) -> float:
+    """The place of the peak acceleration of the constriction, between two bins."""
     onset, sharpest = first, 0.0
     for j in range(first, stop):
         if _bend(v, j) < sharpest:
             onset, sharpest = j, _bend(v, j)
     # Smoothing turns a sudden start into a peak that lags it, so take the peak's near shoulder.
-    shoulder = SHOULDER * sharpest
+    shoulder = tuning.onset_share * sharpest
     while onset > first and _bend(v, onset - 1) <= shoulder:
         onset -= 1
     if onset == first:
@@ -188,20 +160,20 @@ def _onset(v: Floats, first: int, stop: int) -> float:
 
 @subkernel
 def _mean_speed(v: Floats, lowest: int, stop: int, minimum: float, height: float) -> float:
-    """The change a cell between 10% and 90% of a slope that rises from `lowest` towards `stop`."""
+    """The change a bin between 10% and 90% of a slope that rises from `lowest` towards `stop`."""
     low = _crossing(v, lowest, stop, minimum + 0.1 * height)
     high = _crossing(v, lowest, stop, minimum + 0.9 * height)
     return 0.8 * height / abs(high - low) if high != low else np.nan
 
 
 @subkernel
-def _quick_phase_end(v: Floats, lowest: int, later: int, stop: int) -> int:
-    """The cell at which the dilation, fastest before `later`, has slowed to its slow phase."""
+def _quick_phase_end(v: Floats, lowest: int, later: int, stop: int, tuning: Tuning) -> int:
+    """The bin at which the dilation, fastest before `later`, has slowed to its slow phase."""
     end = lowest
     for j in range(lowest, later):
         if v[j + 1] - v[j] > v[end + 1] - v[end]:
             end = j
-    slow = QUICK_PHASE_END * (v[end + 1] - v[end])
+    slow = tuning.quick_phase_end * (v[end + 1] - v[end])
     while end < stop - 1 and v[end + 1] - v[end] > slow:
         end += 1
     return end

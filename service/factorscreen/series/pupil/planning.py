@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from factorscreen.arrays import Floats
-from factorscreen.errors import Refusal
+from factorscreen.errors import Refusal, require
 from factorscreen.series.grid import MOST_POINTS, Span, choose_grid, regular_grid
 from factorscreen.series.pupil.rebasing import Rebasing, baseline_window, conventional_level
 from factorscreen.series.pupil.units import Unit, choose_unit
 from factorscreen.series.series_set import SeriesSet, Signal
+from factorscreen.series.tuning import Tuning
 
 LONGEST_STEP = 0.21  # seconds: 5 Hz
 SHORTEST_STEP = 1 / 130  # a denser clock only repeats itself once it is low-passed
@@ -31,12 +32,9 @@ class PupilPlan:
     """Whether the features begin with the pupil's size."""
 
     def __post_init__(self) -> None:
-        if not 0 < self.constriction_end <= LATEST_MINIMUM:
-            raise Refusal(
-                "invalid_model",
-                f"The model's `constriction_end` must lie between 0 and {LATEST_MINIMUM} s. "
-                "Export the model again.",
-            )
+        require(
+            0 < self.constriction_end <= LATEST_MINIMUM, "its constriction does not end in time"
+        )
 
 
 def plan_pupil(
@@ -50,7 +48,7 @@ def plan_pupil(
             "reflex. Send `times` and `onset` in seconds (divide milliseconds by 1000).",
         )
     grid = choose_grid(clocks, step, span)
-    check_pupil_grid(grid)
+    _check_grid(grid)
     if step < SHORTEST_STEP or len(grid) > MOST_POINTS:
         grid = regular_grid(grid[0], grid[-1], COARSE_STEP)
     modelled = (clocks > grid[0] - step / 2) & (clocks < grid[-1] + step / 2)
@@ -58,13 +56,17 @@ def plan_pupil(
     unit = choose_unit(values.transpose(0, 2, 1).reshape(-1, values.shape[1]), signal)
     constriction_end, amplitude = _constriction(clocks, values[..., 0], unit)
     level = conventional_level(signal, unit, _baselines(clocks, values[..., 0], grid), amplitude)
-    window = baseline_window(grid)
+    window = baseline_window(grid, Tuning())
     rebasing = None if level is None else Rebasing(window / window.sum(), level)
     return grid, PupilPlan(unit, constriction_end, rebasing, measures_size=level is None)
 
 
-def check_pupil_grid(grid: Floats) -> None:
-    """Refuse times, counted from the flash, that cannot hold one light reflex."""
+def holds_a_reflex(grid: Floats) -> bool:
+    start, end = grid[0], grid[-1]
+    return start <= LATEST_START and EARLIEST_END <= end <= start + LONGEST_SPAN
+
+
+def _check_grid(grid: Floats) -> None:
     covered = f"The times to model run from {grid[0]:.6g} to {grid[-1]:.6g} s from the flash"
     if grid[0] > LATEST_START or grid[-1] < EARLIEST_END:
         raise Refusal(
@@ -72,7 +74,7 @@ def check_pupil_grid(grid: Floats) -> None:
             f"{covered}, and must cover 0 to {EARLIEST_END} s at least. Send times in seconds and "
             "the flash's time on that clock as `onset`, and widen any `time_range`.",
         )
-    if grid[-1] - grid[0] > LONGEST_SPAN:
+    if not holds_a_reflex(grid):
         raise Refusal(
             "recording_too_long",
             f"{covered}, and the limit is {LONGEST_SPAN:g} s. Send one series for each flash, "
@@ -82,7 +84,7 @@ def check_pupil_grid(grid: Floats) -> None:
 
 def _baselines(clocks: Floats, values: Floats, grid: Floats) -> Floats:
     """The mean before the reflex of each curve that has samples there."""
-    window = grid[baseline_window(grid)]
+    window = grid[baseline_window(grid, Tuning())]
     inside = (clocks >= window[0]) & (clocks <= window[-1]) & ~np.isnan(values)
     known = inside.any(axis=1)
     return np.mean(values[known], axis=1, where=inside[known])

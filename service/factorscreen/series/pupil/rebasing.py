@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from factorscreen.arrays import Bools, Floats
-from factorscreen.series.pupil.parameters import BASELINE_SECONDS, SHORTEST_BASELINE
 from factorscreen.series.pupil.units import Unit
 from factorscreen.series.series_set import Signal
+from factorscreen.series.tuning import Tuning
 
 CONVENTIONAL_LEVELS = (0.0, 1.0, 100.0)  # a baseline was subtracted, divided by, or set to 100%
 LEVEL_TOLERANCE = 0.05  # of the amplitude; the sizes of one person's pupil vary more
@@ -30,10 +30,10 @@ class Rebasing:
         return (self.level - unit.closed) / sizes
 
 
-def baseline_window(times: Floats) -> Bools:
+def baseline_window(times: Floats, tuning: Tuning) -> Bools:
     """The times just before the flash; or the first few, of a curve that begins at it."""
-    start = max(-BASELINE_SECONDS, times[0])
-    window = (times >= start) & (times <= max(0, start + SHORTEST_BASELINE))
+    start = max(-tuning.baseline_seconds, times[0])
+    window = (times >= start) & (times <= max(0, start + tuning.shortest_baseline))
     return window if window.any() else times == times[times < start][-1]
 
 

@@ -7,11 +7,9 @@ import numpy as np
 from factorscreen.arrays import Bools, Floats, Ints
 from factorscreen.series.faults import Fault
 from factorscreen.series.kernels import kernel, plain, subkernel
+from factorscreen.series.prepared import Recordings
 from factorscreen.series.pupil.units import Unit
-
-NOT_SECONDS = 0.4  # a longer step is in milliseconds, or counts samples
-# An interval is a gap when it is longer than both of these; a shorter one may be jitter.
-GAP_STEPS, GAP_SECONDS = 1.75, 0.02
+from factorscreen.series.tuning import Packed, Tuning
 
 _SOUND, _BACKWARDS, _SHORT, _TIME_UNIT, _RATE, _VALUE_UNIT, _EMPTY = range(7)
 _FAULTS = np.array(
@@ -39,20 +37,18 @@ class Traces(NamedTuple):
 
 
 def read_traces(
-    values: Floats,
-    clock: Floats,
-    lengths: Ints,
-    onsets: Floats,
+    recordings: Recordings,
     unit: Unit,
     window: tuple[float, float],
     needed: tuple[float, float],
     longest_step: float,
+    tuning: Tuning,
 ) -> tuple[Traces, Ints, Bools]:
     """The samples within `window` of recordings that must cover the times `needed`.
 
     Also gives the faults seen so far, and which traces go on outside the window.
     """
-    count, length, width = values.shape
+    count, length, width = recordings.values.shape
     rows = count * width
     traces = Traces(
         np.empty((rows, length)), np.empty((rows, length)), np.zeros(rows, np.int64), np.ones(rows)
@@ -60,26 +56,24 @@ def read_traces(
     outcomes, cropped = np.zeros(rows, np.int64), np.zeros(rows, np.bool_)
     bounds = (unit.least, unit.greatest, unit.least_mean, unit.greatest_minimum)
     limits = tuple(map(float, (*window, *needed, longest_step, *bounds)))
-    by_variable = plain(values.transpose(0, 2, 1))
-    _read(by_variable, clock, lengths, onsets, limits, *traces, outcomes, cropped)
+    by_variable = plain(recordings.values.transpose(0, 2, 1))
+    _read(recordings._replace(values=by_variable), limits, traces, outcomes, cropped, tuning.packed)
     return traces, _FAULTS[outcomes], cropped
 
 
 @kernel
 def _read(
-    sent: Floats,
-    clock: Floats,
-    lengths: Ints,
-    onsets: Floats,
+    recordings: Recordings,
     limits: tuple[float, ...],
-    times: Floats,
-    values: Floats,
-    counts: Ints,
-    steps: Floats,
+    traces: Traces,
     outcomes: Ints,
     cropped: Bools,
+    packed: Packed,
 ) -> None:
+    tuning = packed[0]
     first, last, start, end, longest_step, least, greatest, least_mean, greatest_minimum = limits
+    sent, clock, lengths, onsets = recordings
+    times, values, counts, steps = traces
     width = sent.shape[1]
     for trace in range(len(counts)):
         row = trace // width
@@ -87,10 +81,10 @@ def _read(
         own_clock = clock[row if len(clock) > 1 else 0]
         _align(own_clock, sent[row, trace % width], lengths[row], onsets[row], t, v)
         count, cropped[trace] = _crop(t, v, lengths[row], first, last)
-        step = _usual_step(t, count) if count > 1 else 0.0
+        step = _usual_step(t, count, tuning) if count > 1 else 0.0
         if step < 0:
             outcomes[trace] = _BACKWARDS
-        elif step > NOT_SECONDS:
+        elif step > tuning.not_seconds:
             outcomes[trace] = _TIME_UNIT
         elif count < 2 or t[0] > start or t[count - 1] < end:
             outcomes[trace] = _SHORT
@@ -129,12 +123,12 @@ def _crop(t: Floats, v: Floats, length: int, first: float, last: float) -> tuple
 
 
 @subkernel
-def _usual_step(t: Floats, count: int) -> float:
+def _usual_step(t: Floats, count: int, tuning: Tuning) -> float:
     """The mean step, but for dropped rows; -1 if a time does not increase."""
     step, used = (t[count - 1] - t[0]) / (count - 1), count - 1
     for _ in range(4):
         total, usual, backwards = 0.0, 0, 0
-        gap = max(GAP_STEPS * step, GAP_SECONDS)
+        gap = max(tuning.gap_steps * step, tuning.gap_seconds)
         for i in range(count - 1):
             interval = t[i + 1] - t[i]
             backwards += interval <= 0

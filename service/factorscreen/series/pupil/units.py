@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass
 import numpy as np
 
 from factorscreen.arrays import Floats
-from factorscreen.errors import Refusal
+from factorscreen.errors import Refusal, require
 from factorscreen.limits import MAX_MAGNITUDE
 from factorscreen.series.series_set import Signal
 
@@ -29,12 +29,10 @@ class Unit:
 
     def __post_init__(self) -> None:
         finite = all(abs(number) <= BOUNDLESS for number in astuple(self))
-        if not (finite and self.millimetre >= FINEST and self.least < self.greatest):
-            raise Refusal(
-                "invalid_model",
-                "The model's unit needs finite numbers, a positive `millimetre`, and `least` below "
-                "`greatest`. Export the model again.",
-            )
+        require(
+            finite and self.millimetre >= FINEST and self.least < self.greatest,
+            "its unit is unusable",
+        )
 
 
 MILLIMETRES = Unit(1.0, 0.0, 0.6, 12.0, 0.8, 12.0)

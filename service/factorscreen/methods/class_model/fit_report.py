@@ -8,19 +8,19 @@ from factorscreen.arrays import Floats, Ints
 from factorscreen.methods.class_model.cohort import Cohort
 from factorscreen.methods.class_model.model import ClassModel
 from factorscreen.methods.class_model.rates import Rate, Roc
+from factorscreen.schema import Count, Result
 
 SCREE_LENGTH = 10
 
 
-@dataclass(frozen=True)
-class AlternativeReport:
+class AlternativeReport(Result):
     label: str
-    curves: int
-    subjects: int
+    curves: Count
+    subjects: Count
     sensitivity: Rate
-    """The share of its held-out curves that the whole decision rejects."""
+    """The share of this class's held-out curves that are called `non_member`."""
     roc: Roc
-    """Of its held-out likelihood ratio alone."""
+    """Of the likelihood ratio, on held-out subjects."""
 
 
 @dataclass(frozen=True)

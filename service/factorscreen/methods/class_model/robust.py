@@ -12,7 +12,11 @@ LEAST_SPREAD = 1e-3
 
 
 def centres_and_spreads(values: Floats) -> tuple[Floats, Floats]:
-    """Each column's mean and deviation, from a line through the middle of its normal plot."""
+    """Robust mean and standard deviation of each column.
+
+    They are the level and slope of a least-squares line through the central 80% of its normal Q-Q
+    plot.
+    """
     centres, spreads = _normal_line(len(values)) @ np.sort(values, axis=0)
     return centres, np.maximum(spreads, LEAST_SPREAD)
 

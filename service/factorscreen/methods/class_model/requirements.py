@@ -9,30 +9,33 @@ from factorscreen.methods.class_model.calibration import subjects_needed
 from factorscreen.methods.class_model.cohort import Cohort, as_promised, assign_folds
 from factorscreen.methods.class_model.moments import Moments
 from factorscreen.methods.class_model.published import regular_spectrum
-from factorscreen.methods.class_model.settings import FitSettings
+from factorscreen.methods.class_model.rule_options import RuleOptions
 from factorscreen.methods.extraction import check_factors
 
 MOST_POINTS = 4000
 """A fit holds a few matrices of time points × time points."""
 MOST_FACTORS = 100
-MOST_ALTERNATIVES = 20
 LEAST_SUBJECTS = 4
 LEAST_ALTERNATIVE_SUBJECTS = 3
-LEAST_RATE = 1e-6
 
 
-def check_fit(reference: Cohort, settings: FitSettings, alternatives: Mapping[str, Cohort]) -> None:
-    check_inputs(reference, settings, alternatives)
-    if settings.rule == "published":
+def check_fit(reference: Cohort, options: RuleOptions, alternatives: Mapping[str, Cohort]) -> None:
+    check_inputs(reference, options, alternatives)
+    if options.rule == "published":
         moments = Moments.of(reference.curves, np.arange(len(reference.curves)))
         regular_spectrum(*moments.standardised(), moments.count)
 
 
 def check_inputs(
-    reference: Cohort, settings: FitSettings, alternatives: Mapping[str, Cohort]
+    reference: Cohort, options: RuleOptions, alternatives: Mapping[str, Cohort]
 ) -> None:
     """All the checks that a fit does not make in passing."""
-    _check_settings(settings, len(alternatives))
+    if alternatives and options.rule == "published":
+        raise Refusal(
+            "alternatives_need_calibration",
+            "The published rule knows one class only. Use the calibrated rule, or leave "
+            "alternatives out.",
+        )
     points = reference.curves.shape[1]
     if points > MOST_POINTS:
         raise Refusal(
@@ -40,13 +43,13 @@ def check_inputs(
             f"The curves have {points:,} time points, all variables together, and a class model "
             f"takes at most {MOST_POINTS:,}. Resample or shorten them, or choose fewer variables.",
         )
-    reference, *others = as_promised([reference, *alternatives.values()], settings.promise)
-    check_class(reference, settings)
+    reference, *others = as_promised([reference, *alternatives.values()], options.promise)
+    check_class(reference, options)
     for label, other in zip(alternatives, others, strict=True):
-        _check_size(other, LEAST_ALTERNATIVE_SUBJECTS, f"The alternative {label!r}", settings, "")
+        _check_size(other, LEAST_ALTERNATIVE_SUBJECTS, f"The alternative {label!r}", options, "")
 
 
-def check_class(cohort: Cohort, settings: FitSettings) -> None:
+def check_class(cohort: Cohort, options: RuleOptions) -> None:
     """Refuse a cohort that cannot have a membership decision."""
     varying = _varying_points(cohort)
     if not varying and len(cohort.curves) > 1:
@@ -55,19 +58,19 @@ def check_class(cohort: Cohort, settings: FitSettings) -> None:
             f"All {len(cohort.curves)} curves of the cohort are identical, so there is no "
             "variation to model. Check that each series holds its own recording.",
         )
-    rate = settings.false_alarm_rate
-    needed = subjects_needed(rate) if settings.rule == "calibrated" else 0
+    rate = options.false_alarm_rate
+    needed = subjects_needed(rate) if options.rule == "calibrated" else 0
     if needed > LEAST_SUBJECTS:
         who = f"A false-alarm rate of {rate:g}"
-        _check_size(cohort, needed, who, settings, ", or raise false_alarm_rate")
-    _check_size(cohort, LEAST_SUBJECTS, "A class model", settings, "")
-    check_factors(varying, settings.factors or 1, settings.extraction)
+        _check_size(cohort, needed, who, options, ", or raise false_alarm_rate")
+    _check_size(cohort, LEAST_SUBJECTS, "A class model", options, "")
+    check_factors(varying, options.factors or 1, options.extraction)
     most = most_factors_of(cohort)
-    if (settings.factors or 1) > most:
+    if (options.factors or 1) > most:
         raise Refusal(
             "too_many_factors",
             f"A cohort of {len(cohort.curves)} curves supports at most {most} factors, and "
-            f"{settings.factors} were asked for. Ask for fewer, or leave factors out.",
+            f"{options.factors} were asked for. Ask for fewer, or leave factors out.",
         )
 
 
@@ -77,30 +80,11 @@ def most_factors_of(cohort: Cohort) -> int:
     return min(int(smallest_training) - 2, MOST_FACTORS)
 
 
-def _check_settings(settings: FitSettings, alternatives: int) -> None:
-    for name in ("false_alarm_rate", "confidence_u", "confidence_f"):
-        if not LEAST_RATE <= getattr(settings, name) < 1:
-            raise Refusal("invalid_option", f"Give {name} from {LEAST_RATE:g} to under 1.")
-    if settings.factors is not None and settings.factors < 1:
-        raise Refusal("invalid_option", "Give at least 1 for factors, or leave it out.")
-    if alternatives and settings.rule == "published":
-        raise Refusal(
-            "alternatives_need_calibration",
-            "The published rule knows one class only. Use the calibrated rule, or leave "
-            "alternatives out.",
-        )
-    if alternatives > MOST_ALTERNATIVES:
-        raise Refusal(
-            "too_many_alternatives",
-            f"There are {alternatives} alternatives. Give at most {MOST_ALTERNATIVES}.",
-        )
-
-
-def _check_size(cohort: Cohort, needed: int, who: str, settings: FitSettings, or_else: str) -> None:
+def _check_size(cohort: Cohort, needed: int, who: str, options: RuleOptions, or_else: str) -> None:
     count = cohort.subject_count
     if count >= needed:
         return
-    units = "subjects" if settings.promise == "new_subjects" else "curves"
+    units = "subjects" if options.promise == "new_subjects" else "curves"
     own_model = ""
     if or_else and len(cohort.curves) >= needed:
         own_model = ' For a model of these very people, set promise to "same_subjects".'

@@ -1,6 +1,6 @@
-"""Traces as means over equal cells of time, the same for every rate, with their gaps bridged.
+"""Average each trace over equal bins of time, the same for every rate, and bridge its gaps.
 
-A cell's mean uses every sample in it, where picking values at the cells' times would throw away
+A bin's mean uses every sample in it, where picking values at the bins' times would throw away
 most of a fast device's samples and keep all their noise.
 """
 
@@ -11,21 +11,16 @@ from numpy.typing import NDArray
 
 from factorscreen.arrays import Floats, Ints
 from factorscreen.series.kernels import kernel, subkernel
-from factorscreen.series.pupil.gaps import LONGEST_BRIDGE
 from factorscreen.series.pupil.traces import Traces
+from factorscreen.series.tuning import Packed, Tuning
 
-CELL_SECONDS = 0.02
-EARLIEST, LATEST = -0.2, 15.0  # the parameters look this far, whatever the model's times
-FLANK = 0.2  # seconds on each side of a gap that set the bridge's level and slope
-SHORT_GAP = 0.09  # a straight line between the two samples serves up to here
-USUAL_BEND = 0.3  # mm/s by which a flank's true slope differs from the bridge's mean slope
-ROUNDING = 1e-4  # of a cell
+ROUNDING = 1e-4  # of a bin
 
 Scratch = tuple[Floats, NDArray[np.uint32], Floats]
 
 
-class Lattice(NamedTuple):
-    """Cells from `origin` on. Those from `first` up to `stop` cover the model's times exactly."""
+class Binning(NamedTuple):
+    """Bins from `origin` on. Those from `first` up to `stop` cover the model's times exactly."""
 
     origin: float
     width: float
@@ -34,86 +29,88 @@ class Lattice(NamedTuple):
     stop: int
 
     @classmethod
-    def around(cls, start: float, end: float) -> "Lattice":
-        inside = round((end - start) / CELL_SECONDS)
+    def around(cls, start: float, end: float, tuning: Tuning) -> "Binning":
+        inside = round((end - start) / tuning.bin_seconds)
         width = (end - start) / inside
-        before = max(round((start - EARLIEST) / width), 0)
-        after = max(round((LATEST - end) / width), 0)
+        before = max(round((start + tuning.lead_seconds) / width), 0)
+        after = max(round((tuning.latest_seconds - end) / width), 0)
         return cls(start - before * width, width, before + inside + after, before, before + inside)
 
     def place(self, time: float | Floats) -> Floats:
-        """A time as a fractional cell number, whole at the cells' centres."""
+        """A time as a fractional bin number, whole at the bins' centres."""
         return np.asarray(time - self.origin) / self.width - 0.5
 
 
-def fill_cells(traces: Traces, lattice: Lattice, noises: Floats) -> tuple[Floats, Ints]:
-    """The cells of each trace, and the first and the stop of those that it fills."""
-    times, values, counts, _ = traces
-    origin, width, size, first, stop = lattice
-    size = min(size, max(stop, _cells_reached(times, counts, origin, width)))
-    cells, spans = np.empty((len(counts), size)), np.zeros((len(counts), 2), np.int64)
+def fill_bins(
+    traces: Traces, binning: Binning, noises: Floats, tuning: Tuning
+) -> tuple[Floats, Ints]:
+    """The bins of each trace, and the first and the stop of those that it fills."""
+    times, _, counts, _ = traces
+    origin, width, size, _, stop = binning
+    size = min(size, max(stop, _bins_reached(times, counts, origin, width, tuning.latest_seconds)))
+    bins, spans = np.empty((len(counts), size)), np.zeros((len(counts), 2), np.int64)
     scratch = np.empty(times.shape[1]), np.empty(size + 2, np.uint32), np.empty(size + 1)
-    layout = origin, width, first, stop
-    _fill(times, values, counts, noises, layout, LONGEST_BRIDGE, scratch, cells, spans)
-    return cells, spans
+    _fill(traces, noises, binning, tuning.longest_bridge, scratch, bins, spans, tuning.packed)
+    return bins, spans
 
 
 @kernel
-def scale_cells(cells: Floats, spans: Ints, gains: Floats, origin: float) -> None:
+def scale_bins(bins: Floats, spans: Ints, gains: Floats, origin: float) -> None:
     """Multiply each row's distance from `origin` by its gain, in place."""
-    for row in range(len(cells)):
+    for row in range(len(bins)):
         for j in range(spans[row, 0], spans[row, 1]):
-            cells[row, j] = origin + gains[row] * (cells[row, j] - origin)
+            bins[row, j] = origin + gains[row] * (bins[row, j] - origin)
 
 
 @kernel
-def _cells_reached(times: Floats, counts: Ints, origin: float, width: float) -> int:
+def _bins_reached(times: Floats, counts: Ints, origin: float, width: float, most: float) -> int:
     latest = origin
     for row in range(len(counts)):
         if counts[row]:
-            latest = max(latest, min(times[row, counts[row] - 1], LATEST))
+            latest = max(latest, min(times[row, counts[row] - 1], most))
     return int((latest - origin) / width) + 2
 
 
 @kernel
 def _fill(
-    times: Floats,
-    values: Floats,
-    counts: Ints,
+    traces: Traces,
     noises: Floats,
-    layout: tuple[float, float, int, int],
+    binning: Binning,
     longest_bridge: float,
     scratch: Scratch,
-    cells: Floats,
+    bins: Floats,
     spans: Ints,
+    packed: Packed,
 ) -> None:
-    origin, width, model_first, model_stop = layout
-    size = cells.shape[1]
+    tuning = packed[0]
+    times, values, counts, _ = traces
+    origin, width, _, model_first, model_stop = binning
+    size = bins.shape[1]
     start, end = origin + model_first * width, origin + model_stop * width
     for row in range(len(counts)):
         if counts[row] < 2:
             continue
-        low, high, gaps = _unbroken(times[row], counts[row], start, end, longest_bridge)
-        t, v, out = times[row, low:high], values[row, low:high], cells[row]
+        low, high, gaps = _unbroken(times[row], counts[row], start, end, longest_bridge, tuning)
+        t, v, out = times[row, low:high], values[row, low:high], bins[row]
         first = int(np.ceil(max((t[0] - origin) / width - ROUNDING, 0.0)))
         stop = int(min((t[-1] - origin) / width + ROUNDING, size))
         _average(t, v, origin + first * width, width, scratch, out[first:stop])
         for i in range(len(t) - 1 if gaps else 0):
-            if t[i + 1] - t[i] > SHORT_GAP:
-                _bridge(t, v, i, noises[row], origin, width, out)
-        _extend(t, v, 0, 1, origin + model_first * width, width, out[model_first:first])
-        _extend(t, v, len(t) - 1, -1, origin + stop * width, width, out[stop:model_stop])
+            if t[i + 1] - t[i] > tuning.short_gap:
+                _bridge(t, v, i, noises[row], origin, width, out, tuning)
+        _extend(t, v, 0, 1, origin + model_first * width, width, out[model_first:first], tuning)
+        _extend(t, v, len(t) - 1, -1, origin + stop * width, width, out[stop:model_stop], tuning)
         spans[row, 0], spans[row, 1] = min(first, model_first), max(stop, model_stop)
 
 
 @subkernel
 def _unbroken(
-    t: Floats, count: int, start: float, end: float, longest: float
+    t: Floats, count: int, start: float, end: float, longest: float, tuning: Tuning
 ) -> tuple[int, int, int]:
     """The samples around `start` to `end`, as far as a gap too long to bridge; and if any gap."""
     low, high, gaps = 0, count, 0
     for i in range(count - 1):
-        gaps += t[i + 1] - t[i] > SHORT_GAP
+        gaps += t[i + 1] - t[i] > tuning.short_gap
     for i in range(count - 1 if gaps else 0):
         if t[i + 1] - t[i] > longest:
             if t[i + 1] < (start + end) / 2 and t[i] < start and i + 2 < count:
@@ -127,7 +124,7 @@ def _unbroken(
 def _average(
     t: Floats, v: Floats, start: float, width: float, scratch: Scratch, out: Floats
 ) -> None:
-    """The mean, over each cell, of the straight lines between the samples.
+    """The mean, over each bin, of the straight lines between the samples.
 
     Each edge's sample is found by arithmetic: with jitter, a search would guess wrong every time.
     """
@@ -153,13 +150,20 @@ def _average(
 
 @subkernel
 def _bridge(
-    t: Floats, v: Floats, before: int, noise: float, origin: float, width: float, out: Floats
+    t: Floats,
+    v: Floats,
+    before: int,
+    noise: float,
+    origin: float,
+    width: float,
+    out: Floats,
+    tuning: Tuning,
 ) -> None:
     """Span a gap by the cubic that meets both flanks, as straight as their noise makes wise."""
-    t0, v0, slope0, spread0 = _flank(t, v, before, -1)
-    t1, v1, slope1, spread1 = _flank(t, v, before + 1, 1)
+    t0, v0, slope0, spread0 = _flank(t, v, before, -1, tuning)
+    t1, v1, slope1, spread1 = _flank(t, v, before + 1, 1, tuning)
     chord = (v1 - v0) / (t1 - t0)
-    doubt = (noise / USUAL_BEND) ** 2 + 1e-12
+    doubt = (noise / tuning.usual_bend) ** 2 + 1e-12
     bend0 = (slope0 - chord) * spread0 / (spread0 + doubt)
     bend1 = (slope1 - chord) * spread1 / (spread1 + doubt)
     first = int(min(max((t[before] - origin) / width + 0.5, 0.0), len(out)))
@@ -172,21 +176,30 @@ def _bridge(
 
 @subkernel
 def _extend(
-    t: Floats, v: Floats, edge: int, inwards: int, start: float, width: float, out: Floats
+    t: Floats,
+    v: Floats,
+    edge: int,
+    inwards: int,
+    start: float,
+    width: float,
+    out: Floats,
+    tuning: Tuning,
 ) -> None:
     """Fill the little by which a station's clock may fall short of the model's times."""
     if len(out):
-        centre, level, slope, _ = _flank(t, v, edge, inwards)
+        centre, level, slope, _ = _flank(t, v, edge, inwards, tuning)
         for j in range(len(out)):
             out[j] = level + slope * (start + (j + 0.5) * width - centre)
 
 
 @subkernel
-def _flank(t: Floats, v: Floats, edge: int, direction: int) -> tuple[float, float, float, float]:
+def _flank(
+    t: Floats, v: Floats, edge: int, direction: int, tuning: Tuning
+) -> tuple[float, float, float, float]:
     """The least-squares line from sample `edge` on: its centre, level, slope and Σ(t − centre)²."""
     count = sum_t = sum_v = sum_tt = sum_tv = 0.0
     i = edge
-    while 0 <= i < len(t) and abs(t[i] - t[edge]) <= FLANK:
+    while 0 <= i < len(t) and abs(t[i] - t[edge]) <= tuning.flank:
         time = t[i] - t[edge]
         count, sum_t, sum_v = count + 1, sum_t + time, sum_v + v[i]
         sum_tt, sum_tv = sum_tt + time * time, sum_tv + time * v[i]

@@ -1,0 +1,29 @@
+"""What may be chosen about the rule of a class model."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from factorscreen.methods.extraction import Extraction
+from factorscreen.schema import Options
+
+Rule = Literal["calibrated", "published"]
+Promise = Literal["new_subjects", "same_subjects"]
+Confidence = Annotated[float, Field(gt=0, lt=1)]
+
+
+class RuleOptions(Options):
+    factors: Annotated[int, Field(ge=1, le=100_000)] | None = None
+    """The number of common factors; chosen from the cohort when left out."""
+    extraction: Extraction = "principal_axis"
+    rule: Rule = "calibrated"
+    """`calibrated` keeps `false_alarm_rate` on new subjects. `published` is the paper's rule,
+    which rejects far more of them than its confidence levels suggest."""
+    false_alarm_rate: Annotated[float, Field(ge=1e-6, le=0.5)] = 0.05
+    """The calibrated rule's promise. It needs at least 1/rate − 1 subjects."""
+    confidence_u: Confidence = 0.95
+    """The published rule's level for χ²_u."""
+    confidence_f: Confidence = 0.95
+    """The published rule's level for χ²_f."""
+    promise: Promise = "new_subjects"
+    """Whom the rate is promised to. `same_subjects` suits one person's own model."""
