@@ -1,4 +1,4 @@
-"""The library's screening, fit and factor analysis, beside ddsimca, scikit-learn and statsmodels."""
+"""Screening, fitting and factor analysis, beside ddsimca, scikit-learn and statsmodels."""
 
 from collections.abc import Iterator
 from functools import partial
