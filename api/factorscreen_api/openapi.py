@@ -14,7 +14,7 @@ from factorscreen.models.measuring import RETAKE_ADVICE
 from factorscreen.models.verdicts import Decision
 from factorscreen.resources.jobs import JobStatus
 from factorscreen.resources.keys import Role
-from factorscreen.series.readers.layout import Shape
+from factorscreen.series.readers.options import Shape
 from factorscreen.series.series_set import Signal
 from factorscreen_api.problems import MEDIA_TYPE, Problem
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from factorscreen import limits
-from factorscreen.series.readers.cells.table import MAX_COLUMNS
+from factorscreen.series.readers.table import MAX_COLUMNS
 from factorscreen.server.screenings import screenings
 from factorscreen.server.settings import Settings
 from factorscreen_api import routing
