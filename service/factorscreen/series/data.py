@@ -1,19 +1,28 @@
-"""Data as users give them, and the one form that fits, screenings and analyses take."""
+"""The library's way in: files, tables and arrays, each read into `Data`."""
 
-import io
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
-
-import numpy as np
+from typing import IO, Any
 
 from factorscreen.errors import Refusal
 from factorscreen.schema import Text
-from factorscreen.series.readers import Layout, read_file
-from factorscreen.series.series_set import SeriesSet, Signal
-from factorscreen.series.summary import Source
+from factorscreen.series.memory.arrays import Plain, read_array
+from factorscreen.series.memory.frames import is_frame, read_frame
+from factorscreen.series.memory.keywords import check_onsets, split_keywords, with_keywords
+from factorscreen.series.readers import Layout, read_file, stated
+from factorscreen.series.series_data import Data
+from factorscreen.series.series_set import Signal
 from factorscreen.validation import validated, with_options
+
+__all__ = ["Data", "DataLike", "FileOptions", "Upload", "as_data", "read", "read_upload"]
+
+DataLike = Any
+"""A NumPy array, nested lists, a pandas or Polars table, a file's path, or what `read` gives."""
+
+_FOR_ANY_DATA = {"signal", "protocol", "subject", "times", "rate", "onset"}
+_FOR_FILES_ONLY = {"header", "skip_rows", "encoding", "delimiter", "decimal", "sheet"}
 
 
 class FileOptions(Layout):
@@ -22,8 +31,6 @@ class FileOptions(Layout):
     protocol: Text | None = None
     """Free text that names the device and the stimulus. With a device's own file, it vouches
     that the file suits a model of that protocol."""
-    subject: Text | None = None
-    """Whose curves these all are, for a file of one person."""
 
 
 @dataclass(frozen=True)
@@ -33,69 +40,103 @@ class Upload:
     options: FileOptions
 
 
-@dataclass(frozen=True)
-class Data:
-    """Series, with what is known of how they were recorded."""
-
-    series: SeriesSet
-    signal: Signal | None = None
-    protocol: str | None = None
-    """What the sender says of the device and the stimulus."""
-    device: str | None = None
-    """What the file says of them."""
-    source: Source | None = None
-
-    def known_signal(self) -> Signal:
-        if self.signal is None:
-            raise Refusal(
-                "signal_required",
-                "The data do not say what they measure. "
-                "Set `signal` to pupil_mm, pupil_percent, pupil_arbitrary or generic.",
-            )
-        return self.signal
-
-
-DataLike = Any
-"""A NumPy array, a pandas or Polars table, the path of a file, or what `read` gives."""
-
-
 @with_options(FileOptions)
-def read(file: str | PathLike[str], **fields: Any) -> Data:
-    """The series in a table, a device's export or an array file."""
-    return as_data(Path(file), "wide", **fields)
+def read(file: str | PathLike[str] | bytes | IO[Any], **fields: Any) -> Data:
+    """The series in a table, a device's export or an array file: a path, bytes or an open file.
+
+    Besides the fields of an upload, `ids`, `subjects`, `series_labels`, `onset`, `times` and
+    `valid` may give an entry for each series, and `variable_names` one for each variable.
+    """
+    name, content = _file_content(file)
+    data = _read_content(name, content, fields, None)
+    if data.signal is None:
+        object.__setattr__(data, "read_as", partial(_read_content, name, content, fields))
+    return data
 
 
-def as_data(
-    data: DataLike, plain: Literal["wide", "long"], expected: Signal | None = None, **fields: Any
-) -> Data:
-    """`plain` is the layout of an array or a table that does not show its own."""
-    texts = {name: fields.pop(name, None) for name in ("ids", "subjects")}
-    texts["labels"] = fields.pop("series_labels", None)
-    options = validated(FileOptions, fields)
-    if isinstance(data, str | PathLike):
-        data = read_upload(Upload(Path(data).name, Path(data).read_bytes(), options), expected)
-    elif not isinstance(data, Data):
-        content = io.BytesIO()
-        np.save(content, np.asarray(data, np.float64))
-        if np.ndim(data) == 2:
-            options.layout = options.layout or plain
-        data = read_upload(Upload("", content.getvalue(), options), expected)
-    given: dict[str, Any] = {n: list(map(str, own)) for n, own in texts.items() if own is not None}
-    return replace(data, series=replace(data.series, **given), signal=data.signal or options.signal)
+def as_data(data: DataLike, plain: Plain, expected: Signal | None = None, **fields: Any) -> Data:
+    """Any input as `Data`, with the `fields` of `read`.
+
+    `plain` is the layout of an array or a table that does not show its own: a row is a curve
+    (`wide`), or an observation or a time (`long`). `expected` is the signal of a model.
+    """
+    if isinstance(data, str | PathLike | bytes) or hasattr(data, "readline"):
+        return _read_content(*_file_content(data), fields, expected)
+    options, keywords = _options(fields)
+    signal = options.signal or expected
+    if isinstance(data, Data):
+        _refuse_fields(_given(options) - _FOR_ANY_DATA, "data that are already read")
+        if data.read_as and signal not in (None, "generic"):
+            data = data.read_as(signal)
+        if not len(data):
+            raise Refusal("no_data", "The data hold no series. Select at least one.")
+        if options.onset is not None:
+            check_onsets(data.series, options.onset)
+        data = stated.apply(data, options)
+    elif is_frame(data):
+        _refuse_fields(_given(options) & _FOR_FILES_ONLY, "a table in memory")
+        data = read_frame(data, options, signal, plain, keywords)
+    else:
+        _refuse_fields(_given(options) - _FOR_ANY_DATA - {"layout"}, "an array")
+        data = stated.apply(read_array(data, options, plain, keywords), options)
+    return with_keywords(_with_setup(data, options), keywords)
 
 
 def read_upload(upload: Upload, expected: Signal | None = None) -> Data:
     options = upload.options
-    reading = read_file(upload.content, upload.filename, options, signal=options.signal or expected)
-    if reading.signal and options.signal not in (None, "generic", reading.signal):
+    data = read_file(upload.content, upload.filename, options, options.signal or expected)
+    return _with_setup(data, options)
+
+
+def _file_content(file: Any) -> tuple[str, bytes]:
+    if isinstance(file, str | PathLike):
+        return Path(file).name, Path(file).read_bytes()
+    content = file.read() if hasattr(file, "read") else file
+    if not isinstance(content, str | bytes | bytearray):
+        raise Refusal(
+            "unknown_format",
+            f"`read` takes a path, bytes or an open file, not {type(file).__name__}. "
+            "Give an array or a table directly to `fit`, `screen` or an analysis.",
+        )
+    return "", content.encode() if isinstance(content, str) else bytes(content)
+
+
+def _read_content(
+    filename: str, content: bytes, fields: dict[str, Any], expected: Signal | None
+) -> Data:
+    options, keywords = _options(fields)
+    return with_keywords(read_upload(Upload(filename, content, options), expected), keywords)
+
+
+def _options(fields: dict[str, Any]) -> tuple[FileOptions, dict[str, Any]]:
+    """The fields that an upload has too, and the keywords with an entry for each series."""
+    fields, keywords = split_keywords(fields)
+    return validated(FileOptions, fields), keywords
+
+
+def _given(options: FileOptions) -> set[str]:
+    return {name for name in options.model_fields_set if getattr(options, name) is not None}
+
+
+def _refuse_fields(fields: set[str], what: str) -> None:
+    if fields:
+        detail = f"`{min(fields)}` does not apply to {what}. Leave it out."
+        raise Refusal("conflicting_fields", detail)
+
+
+def _with_setup(data: Data, options: FileOptions) -> Data:
+    """With the caller's `signal` and `protocol`. Any series may be taken as generic."""
+    if data.signal and options.signal not in (None, "generic", data.signal):
         raise Refusal(
             "signal_mismatch",
-            f"This file holds {reading.signal}, not {options.signal}. Leave `signal` out.",
+            f"This file holds {data.signal}, not {options.signal}. Leave `signal` out.",
         )
-    return Data(
-        reading.series,
-        options.signal or reading.signal,
-        options.protocol,
-        reading.device,
-        Source(format=reading.format, layout=reading.layout, notes=reading.notes),
-    )
+    if data.protocol and options.protocol not in (None, data.protocol):
+        raise Refusal(
+            "protocol_mismatch",
+            f"The data were read with the protocol {data.protocol!r}. Leave `protocol` out.",
+        )
+    if not (options.signal or options.protocol):
+        return data
+    signal, protocol = options.signal or data.signal, options.protocol or data.protocol
+    return replace(data, signal=signal, protocol=protocol)

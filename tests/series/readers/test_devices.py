@@ -25,7 +25,7 @@ def positions(seconds=30):
 def test_neuroptics_tests_of_unequal_length(read):
     reading = read(NEUROPTICS)
     series = reading.series.take([0, 2])
-    assert (reading.format, reading.signal) == ("neuroptics", "pupil_mm")
+    assert (reading.source.format, reading.signal) == ("neuroptics", "pupil_mm")
     assert reading.device == "NeurOptics PLR-3000, 50 uW for 1 s on 0 uW"
     assert (series.ids, series.subjects) == (["7", "9"], ["001", "002"])
     assert (series.eyes, series.recorded_at[0]) == (["right", "left"], "2021/03/18 16:07:46")
@@ -33,7 +33,7 @@ def test_neuroptics_tests_of_unequal_length(read):
     assert_array_equal(series.times, [[0, 0.5, 1], [0, 0.4, np.nan]])
     assert series.valid.tolist() == [[True, False, True], [True, True, False]]
     assert series.onsets.tolist() == [0.5, 0.25]
-    assert "no flash" in reading.notes[0]
+    assert "no flash" in reading.source.notes[0]
 
 
 def test_a_neuroptics_row_without_a_flash_is_an_empty_curve(read):
@@ -57,7 +57,7 @@ def test_a_neuroptics_export_that_was_cut_short(refused):
 def test_pupil_labs_is_cut_at_each_flash_for_each_eye(read):
     reading = read(positions(), flash_times="105,110")
     series = reading.series
-    assert (reading.format, reading.signal) == ("pupil_labs", "pupil_mm")
+    assert (reading.source.format, reading.signal) == ("pupil_labs", "pupil_mm")
     assert series.ids == ["flash1_right", "flash1_left", "flash2_right", "flash2_left"]
     assert series.values[:, 0, 0].tolist() == [4, 5, 4, 5]
     assert series.onsets.tolist() == [105, 105, 110, 110]

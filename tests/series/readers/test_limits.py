@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from factorscreen.errors import Refusal
-from factorscreen.series.readers.cells import table
+from factorscreen.series.readers import table
 
 CELLS = ["", "1", "0.5", "1,5", "-2", "NA", "inf", "a", '"', "2024-01-13", "1/2/2024", "1:00", "\0"]
 HEADS = ["id", "time", "year", "month", "date", "subject", "label", "onset", "valid", "eye", "v"]

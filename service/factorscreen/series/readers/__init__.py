@@ -1,11 +1,10 @@
-"""Files as people and devices save them, read into a `SeriesSet`.
+"""Files, tables and arrays, read into `Data`.
 
-A module of `formats` turns bytes into a table of `cells`. The table becomes series by one of the
-`devices`, or else by one of the `layouts`. `files.read_file` chooses among them.
+A module of `formats` makes a `Table`. One of the `devices` turns it into series, or else one of the
+`layouts` does. `files` lists them all and chooses among them.
 """
 
 from factorscreen.series.readers.files import read_file
-from factorscreen.series.readers.layout import Layout
-from factorscreen.series.readers.reading import Reading
+from factorscreen.series.readers.options import Layout
 
-__all__ = ["Layout", "Reading", "read_file"]
+__all__ = ["Layout", "read_file"]

@@ -3,15 +3,39 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from factorscreen.arrays import Floats
 from factorscreen.errors import Refusal
-from factorscreen.series.readers.cells.heads import signal_of
-from factorscreen.series.readers.layout import Layout
+from factorscreen.series.readers.options import Layout
+from factorscreen.series.readers.parsing.heads import signal_of
 from factorscreen.series.readers.wording import listed, quoted
-from factorscreen.series.series_set import TEXT_FIELDS, UNIX_TIME, SeriesSet, Signal
+from factorscreen.series.series_data import Data
+from factorscreen.series.series_set import UNIX_TIME, SeriesSet, Signal
 
+SAME_ONSET = 0.001  # seconds
 _DRIFT = 0.01  # a camera of 30 Hz may run at 29.9
+
+
+def apply(data: Data, layout: Layout) -> Data:
+    """With the caller's `subject`, `times`, `rate` and `onset`."""
+    series, source = _with_subject(data.series, layout.subject), data.source
+    stated = layout.stated_times(series.values.shape[1])
+    if stated is not None or layout.onset is not None:
+        times = series.times if stated is None else _agreed_times(series, stated, layout)
+        given = series.onsets if layout.onset is None else np.full(len(series), layout.onset)
+        onsets = given if layout.onset is None else onsets_on_clock(given, times)
+        series = SeriesSet.of(**vars(replace(series, times=times, onsets=onsets)))
+        if source and (onsets != given).any():
+            note = "The times count from 1970, and `onset` from each curve's first sample."
+            source = source.model_copy(update={"notes": [*source.notes, note]})
+    return data if series is data.series else replace(data, series=series, source=source)
+
+
+def onsets_on_clock(onsets: Floats, times: Floats | None) -> Floats:
+    """On a clock that counts from 1970, a small onset counts from the curve's first sample."""
+    if times is None or not times.flat[0] > UNIX_TIME:
+        return onsets
+    return onsets + ((onsets != 0) & (onsets < UNIX_TIME)) * np.atleast_2d(times)[:, 0]
 
 
 def check_signal(heads: list[str], signal: Signal | None) -> None:
@@ -25,7 +49,7 @@ def check_signal(heads: list[str], signal: Signal | None) -> None:
             )
 
 
-def with_subject(series: SeriesSet, subject: str | None) -> SeriesSet:
+def _with_subject(series: SeriesSet, subject: str | None) -> SeriesSet:
     if not subject:
         return series
     if others := [own for own in dict.fromkeys(series.subjects) if own not in (None, subject)]:
@@ -37,30 +61,7 @@ def with_subject(series: SeriesSet, subject: str | None) -> SeriesSet:
     return replace(series, subjects=[subject] * len(series))
 
 
-def with_times(series: SeriesSet, layout: Layout, notes: list[str]) -> SeriesSet:
-    count, length, _ = series.values.shape
-    stated = layout.stated_times(length)
-    if stated is None and layout.onset is None:
-        return series
-    times = series.times if stated is None else _agreed_times(series, stated, layout)
-    onsets = series.onsets if layout.onset is None else np.full(count, layout.onset)
-    if times is not None and layout.onset and layout.onset < UNIX_TIME < times.flat[0]:
-        onsets = onsets + np.atleast_2d(times)[:, 0]
-        notes.append("The times count from 1970, and `onset` from each curve's first sample.")
-    return SeriesSet.of(
-        series.values,
-        times,
-        lengths=series.lengths,
-        onsets=onsets,
-        valid=series.valid,
-        variables=series.variables,
-        **{field: getattr(series, field) for field in TEXT_FIELDS},
-    )
-
-
-def _agreed_times(
-    series: SeriesSet, stated: NDArray[np.float64], layout: Layout
-) -> NDArray[np.float64]:
+def _agreed_times(series: SeriesSet, stated: Floats, layout: Layout) -> Floats:
     """The `stated` times, which must keep step with any clock that the file has."""
     own = series.times
     if own is None:

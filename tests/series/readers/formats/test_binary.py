@@ -32,9 +32,13 @@ def test_a_workbook_keeps_every_digit_and_every_name(read, workbook):
     ]
     reading = read(workbook(cover=[["Made in spring"]], data=rows))
     series = reading.series
-    assert (reading.format, series.ids, series.subjects) == ("xlsx", ["001", "b"], ["7", "8"])
+    assert (reading.source.format, series.ids, series.subjects) == (
+        "xlsx",
+        ["001", "b"],
+        ["7", "8"],
+    )
     assert_array_equal(series.values[:, :, 0], [[1 / 3, np.nan], [1e-12, 2.5]])
-    assert "'cover'" in reading.notes[-1]
+    assert "'cover'" in reading.source.notes[-1]
 
 
 def test_a_workbooks_sheets_dates_and_rows(read, refused, workbook):

@@ -55,7 +55,7 @@ def test_numbers_come_back_to_the_last_bit(read, rows, marks):
 def test_what_stands_above_the_table_is_noted(read):
     reading = read("Lake levels\nStation,7\n\nyear,level\n1990,1.5\n1991,2.5\n")
     assert reading.series.variables == ["level"]
-    assert "Lake levels" in reading.notes[0]
+    assert "Lake levels" in reading.source.notes[0]
     assert read("1,2,3\ntime,a\n1,5\n", skip_rows=1).series.values.tolist() == [[[5]]]
 
 

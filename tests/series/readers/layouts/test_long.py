@@ -27,7 +27,7 @@ def test_columns_are_variables_of_generic_data_and_curves_of_pupils(read):
     assert read(text, "generic").series.variables == ["anna", "boris"]
     assert read(text, "pupil_mm", layout="long").series.values.shape == (1, 2, 2)
     for reading in (read(text, "pupil_mm"), read(text, "generic", layout="columns")):
-        assert (reading.layout, reading.series.ids) == ("columns", ["anna", "boris"])
+        assert (reading.source.layout, reading.series.ids) == ("columns", ["anna", "boris"])
         assert reading.series.values[:, :, 0].tolist() == [[5, 4], [6, 5]]
 
 
@@ -57,7 +57,7 @@ def test_a_pupils_clock_that_slips_is_not_repaired(read):
     times = [*range(10), 7, *range(11, 20)]
     reading = read("id,time,v\n" + curve(times), **PUPIL)
     assert reading.series.times_of(0).tolist() == times
-    assert "line 12" in reading.notes[0]
+    assert "line 12" in reading.source.notes[0]
     shuffled = np.random.default_rng(0).permutation(20)
     assert_array_equal(read("id,time,v\n" + curve(shuffled), **PUPIL).series.times, [range(20)])
 

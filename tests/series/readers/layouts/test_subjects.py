@@ -69,7 +69,7 @@ def test_any_column_may_hold_the_flags(read, refused):
 def test_covariates_beside_numbered_heads_are_no_samples(read, refused):
     reading = read("id,age,thc_t0,d1,d2,d3,bmi\na,40,0,5,4,3,25\n", layout="wide", **PUPIL)
     assert reading.series.values.ravel().tolist() == [5, 4, 3]
-    assert "'age', 'thc_t0', 'bmi'" in reading.notes[0]
+    assert "'age', 'thc_t0', 'bmi'" in reading.source.notes[0]
     for heads in ("d1,d2,d3,age,d4,d5", "l1,l2,l3,r1,r2,r3"):
         text = f"id,{heads}\na,5,4,3,5,4,3\n"
         refused(text, "ambiguous_layout", "`value_columns`", layout="wide", **PUPIL)

@@ -9,9 +9,9 @@ from numpy.testing import assert_array_equal
 def test_heads_are_times(read, heads):
     reading = read(f"id,subject,label,age,{heads}\na,p1,pre,40,1,2,3\n")
     assert_array_equal(reading.series.times, [[-0.5, 0, 0.5]])
-    assert (reading.layout, reading.series.labels) == ("wide", ["pre"])
+    assert (reading.source.layout, reading.series.labels) == ("wide", ["pre"])
     assert reading.series.values.ravel().tolist() == [1, 2, 3]
-    assert any("'age'" in note for note in reading.notes)
+    assert any("'age'" in note for note in reading.source.notes)
 
 
 def test_stated_fields_override_the_header(read):
@@ -56,7 +56,7 @@ def test_years_and_dates_as_heads(read):
 def test_short_rows_are_shorter_series(read):
     reading = read("id,0,1,2\na,1,2,3\nb,4,5\nc,6,7,8\n")
     assert reading.series.lengths.tolist() == [3, 2, 3]
-    assert "line 3" in reading.notes[0]
+    assert "line 3" in reading.source.notes[0]
 
 
 def test_each_row_may_have_its_onset(read, refused):
@@ -82,7 +82,7 @@ def test_a_turned_table_keeps_its_subjects_and_labels(read, refused, corner):
     text = f"{corner},a,b\nsubject,001,002\nlabel,pre,post\n0.0,5,6\n0.5,4,5\n1.0,3,4\n1.5,,3\n"
     reading = read(text, "pupil_mm")
     series = reading.series
-    assert (reading.layout, series.ids) == ("columns", ["a", "b"])
+    assert (reading.source.layout, series.ids) == ("columns", ["a", "b"])
     assert (series.subjects, series.labels) == (["001", "002"], ["pre", "post"])
     assert_array_equal(series.values[:, :, 0], [[5, 4, 3, np.nan], [6, 5, 4, 3]])
     assert_array_equal(series.times, [[0, 0.5, 1, 1.5]])

@@ -5,13 +5,13 @@ from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
 from factorscreen.limits import check_size
-from factorscreen.series.readers.cells.heads import key, stated_roles
-from factorscreen.series.readers.cells.table import Table, filled_lengths
-from factorscreen.series.readers.layout import Layout
 from factorscreen.series.readers.layouts.roles import check_onset, read_texts
-from factorscreen.series.readers.reading import Reading
+from factorscreen.series.readers.options import Layout
+from factorscreen.series.readers.parsing.heads import key, stated_roles
+from factorscreen.series.readers.table import Table, filled_lengths
 from factorscreen.series.readers.wording import listed
-from factorscreen.series.series_set import SeriesSet
+from factorscreen.series.series_data import Data
+from factorscreen.series.series_set import SeriesSet, Signal
 
 _HEADS = {
     "series": "record_id",
@@ -28,7 +28,7 @@ def is_neuroptics(table: Table) -> bool:
     return {"plr_onset", "data_length"} <= set(map(key, table.heads[:100]))
 
 
-def read_neuroptics(table: Table, layout: Layout) -> Reading:
+def read_neuroptics(table: Table, layout: Layout, signal: Signal | None) -> Data:
     place = {key(head): column for column, head in enumerate(table.heads) if head}
     onsets = table.numbers([place["plr_onset"]])[:, 0]
     check_onset(table, place["plr_onset"], onsets, layout)
@@ -54,7 +54,7 @@ def read_neuroptics(table: Table, layout: Layout) -> Reading:
         **texts,
     )
     table.notes.append("The device's own parameters were not used, only its samples and flags.")
-    return Reading(series, "neuroptics", "wide", "pupil_mm", _device(tests, place), table.notes)
+    return Data(series, "pupil_mm", device=_device(tests, place))
 
 
 def _flash_tests(table: Table, flashed: NDArray[np.bool_]) -> Table:

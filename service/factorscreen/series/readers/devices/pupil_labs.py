@@ -5,11 +5,11 @@ from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
 from factorscreen.limits import check_size
-from factorscreen.series.readers.cells.heads import find, key
-from factorscreen.series.readers.cells.table import Table
-from factorscreen.series.readers.layout import Layout
-from factorscreen.series.readers.reading import Reading
+from factorscreen.series.readers.options import Layout
+from factorscreen.series.readers.parsing.heads import find, key
+from factorscreen.series.readers.table import Table
 from factorscreen.series.readers.wording import quoted
+from factorscreen.series.series_data import Data
 from factorscreen.series.series_set import SeriesSet, Signal
 
 MIN_CONFIDENCE = 0.8
@@ -24,7 +24,7 @@ def is_pupil_labs(table: Table) -> bool:
     return {"pupil_timestamp", "eye_id", "confidence", "diameter"} <= _places(table).keys()
 
 
-def read_pupil_labs(table: Table, layout: Layout, signal: Signal | None) -> Reading:
+def read_pupil_labs(table: Table, layout: Layout, signal: Signal | None) -> Data:
     place = _places(table)
     size = _size_column(table, place, layout, signal)
     in_mm = size == place.get("diameter_3d")
@@ -70,8 +70,7 @@ def read_pupil_labs(table: Table, layout: Layout, signal: Signal | None) -> Read
         f"Sizes are from {quoted(table.heads[size])}, in {'mm' if in_mm else 'pixels'}. "
         f"Samples with a confidence under {least:g} are marked not valid."
     )
-    implied: Signal = "pupil_mm" if in_mm else "pupil_arbitrary"
-    return Reading(series, "pupil_labs", "long", implied, None, table.notes)
+    return Data(series, "pupil_mm" if in_mm else "pupil_arbitrary")
 
 
 def _places(table: Table) -> dict[str, int]:

@@ -12,11 +12,11 @@ import polars as pl
 
 from factorscreen.errors import Refusal
 from factorscreen.limits import FREE_CELLS
-from factorscreen.series.readers.cells.heads import text_columns
-from factorscreen.series.readers.cells.numbers import Notation, is_number
-from factorscreen.series.readers.cells.table import MAX_COLUMNS, Table, check_table_size
-from factorscreen.series.readers.formats.top import Top, read_top
-from factorscreen.series.readers.layout import Layout
+from factorscreen.series.readers.formats.first_rows import Top, read_top
+from factorscreen.series.readers.options import Layout
+from factorscreen.series.readers.parsing.heads import text_columns
+from factorscreen.series.readers.parsing.numbers import Notation, is_number
+from factorscreen.series.readers.table import MAX_COLUMNS, Table, check_table_size
 
 _DELIMITERS = ";\t,|"
 _PLAIN_NUMBER = re.compile(r"(-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?)?")

@@ -10,14 +10,19 @@ from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
 from factorscreen.limits import check_size
-from factorscreen.series.readers.layout import Layout
-from factorscreen.series.readers.reading import Reading
+from factorscreen.series.readers.options import Layout, Shape
+from factorscreen.series.series_data import Data
 from factorscreen.series.series_set import SeriesSet
+from factorscreen.series.summary import Source
 
 
-def read_npy(content: bytes, layout: Layout) -> Reading:
-    array = _array(content)
-    shape = layout.layout or "wide"
+def read_npy(content: bytes, layout: Layout) -> Data:
+    return array_data(_array(content), layout.layout or "wide", "npy")
+
+
+def array_data(
+    array: NDArray[Any], shape: Shape, format: str, lengths: NDArray[np.int64] | None = None
+) -> Data:
     if array.ndim == 2 and shape == "columns":
         array = array.T
     elif array.ndim == 1 or (array.ndim == 2 and shape == "long"):
@@ -30,7 +35,17 @@ def read_npy(content: bytes, layout: Layout) -> Reading:
     count, length, width = np.atleast_3d(array).shape
     check_size(count, length, width)
     note = f"The array was read as {count:,} × {length:,} × {width:,}: series × time × variable."
-    return Reading(SeriesSet.of(array), "npy", shape, notes=[note])
+    source = Source(format=format, layout=shape, notes=[note])
+    return Data(SeriesSet.of(array, lengths=lengths), source=source)
+
+
+def check_array(dtype: np.dtype[Any], shape: tuple[int, ...]) -> None:
+    if dtype.kind not in "fiu" or not 1 <= len(shape) <= 3 or min(shape) < 1:
+        raise Refusal(
+            "bad_array",
+            f"The array holds {dtype.name} in the shape {shape[:4]}. Send real numbers as "
+            "series × time, or series × time × variable.",
+        )
 
 
 def _array(content: bytes) -> NDArray[Any]:
@@ -42,12 +57,7 @@ def _array(content: bytes) -> NDArray[Any]:
         shape, by_columns, dtype = read_header(stream)
     except Exception:  # the header is Python source, and fails in as many ways
         raise Refusal("malformed_file", "The .npy header is damaged. Save it again.") from None
-    if dtype.kind not in "fiu" or not 1 <= len(shape) <= 3 or min(shape) < 1:
-        raise Refusal(
-            "bad_array",
-            f"The array holds {dtype.name} in the shape {shape[:4]}. Send real numbers as "
-            "series × time, or series × time × variable.",
-        )
+    check_array(dtype, shape)
     size, held = math.prod(shape) * dtype.itemsize, len(content) - stream.tell()
     if size != held:
         raise Refusal(

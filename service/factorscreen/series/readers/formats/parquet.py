@@ -5,49 +5,47 @@ import os
 import subprocess
 import sys
 import unicodedata
-from pathlib import Path
 
 import polars as pl
 
 from factorscreen.errors import Refusal
-from factorscreen.limits import MAX_UNPACKED_BYTES
-from factorscreen.series.readers.cells.table import Table, check_table_size, check_unpacked_size
-from factorscreen.series.readers.formats.thrift import read_struct
+from factorscreen.limits import MAX_CELLS, MAX_UNPACKED_BYTES
+from factorscreen.series.readers.formats import parquet_decoder
+from factorscreen.series.readers.options import Layout
+from factorscreen.series.readers.table import (
+    MAX_COLUMNS,
+    Table,
+    check_table_size,
+    check_unpacked_size,
+)
 
-_DECODER = Path(__file__).with_name("parquet_decoder.py")
-_MOST_MEMORY, _MOST_SECONDS = 4 * MAX_UNPACKED_BYTES, 120
-_PANDAS_INDEX = "__index_level_0__"
-
-
-def read_parquet(content: bytes) -> Table:
-    _check_footer(content)
-    frame = _decoded(content)
-    if frame.is_empty():
-        raise Refusal("no_data", "The file has no rows of data. Export it again.")
-    names = sorted(frame.columns, key=lambda name: name != _PANDAS_INDEX)
-    heads = ["" if n == _PANDAS_INDEX else unicodedata.normalize("NFC", n.strip()) for n in names]
-    columns = [frame[name] for name in names]
-    return Table("parquet", heads, columns, range(1, frame.height + 1))
+_MOST_SECONDS = 120
 
 
-def _check_footer(content: bytes) -> None:
-    """Polars does not tell the unpacked size, so it is taken from the file's footer."""
-    length = int.from_bytes(content[-8:-4], "little")
-    # The numbers are those of FileMetaData, RowGroup, ColumnChunk and ColumnMetaData's fields.
-    footer = read_struct(io.BytesIO(content[-8 - length : -8]))
-    groups = footer[4]
-    chunks = [chunk[3] for group in groups for chunk in group[1]]
-    check_table_size(max(footer[3], sum(abs(group[3]) for group in groups)), len(footer[2]) - 1)
-    check_unpacked_size(sum(abs(chunk[6]) for chunk in chunks))
-
-
-def _decoded(content: bytes) -> pl.DataFrame:
+def read_parquet(content: bytes, layout: Layout) -> Table:
+    limits = map(str, (MAX_COLUMNS, MAX_CELLS, MAX_UNPACKED_BYTES))
     decoder = subprocess.run(
-        [sys.executable, "-P", _DECODER, str(_MOST_MEMORY)],
+        [sys.executable, "-P", parquet_decoder.__file__, *limits],
         input=content,
         capture_output=True,
         timeout=_MOST_SECONDS,
         check=True,
         env=os.environ | {"POLARS_MAX_THREADS": "2", "RUST_BACKTRACE": "0"},
     )
-    return pl.read_ipc_stream(io.BytesIO(decoder.stdout))
+    answer = io.BytesIO(decoder.stdout)
+    rows, columns, unpacked = map(int, answer.readline().split())
+    check_table_size(rows, columns)
+    check_unpacked_size(unpacked)
+    frame = pl.read_ipc_stream(answer.read())
+    if frame.is_empty():
+        raise Refusal("no_data", "The file has no rows of data. Export it again.")
+    index = parquet_decoder.PANDAS_INDEX
+    names = sorted(frame.columns, key=lambda name: name != index)
+    return typed_table("parquet", [("" if n == index else n, frame[n]) for n in names])
+
+
+def typed_table(format: str, columns: list[tuple[str, pl.Series]]) -> Table:
+    """A table of named columns of numbers or texts, as Parquet and data frames hold them."""
+    heads = [unicodedata.normalize("NFC", head.strip()) for head, _ in columns]
+    cells = [cells for _, cells in columns]
+    return Table(format, heads, cells, range(1, len(cells[0]) + 1))

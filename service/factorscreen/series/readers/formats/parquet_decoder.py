@@ -1,6 +1,7 @@
 """A script that turns Parquet on standard input into Arrow columns of numbers and texts.
 
 Polars ends the whole process on some damaged Parquet files, so this runs in a process of its own.
+It writes a line with the rows, columns and unpacked bytes, and the columns if these fit the limits.
 """
 
 import calendar
@@ -12,6 +13,8 @@ import sys
 
 import polars as pl
 
+PANDAS_INDEX = "__index_level_0__"
+
 # A pandas period is a count of its frequency's steps since 1970: NumPy's unit, and how many.
 _PERIODS = {
     **dict.fromkeys("YA", ("M", 12)),
@@ -19,11 +22,9 @@ _PERIODS = {
     "W": ("D", 7),
     **{name: (name, 1) for name in ("M", "D", "h", "s", "ms", "us", "ns")},
     "min": ("m", 1),
-    # As pandas named them before 2.2.
-    **{
-        old: (unit, 1)
-        for old, unit in zip("HTSLUN", ("h", "m", "s", "ms", "us", "ns"), strict=True)
-    },
+    "H": ("h", 1),  # as pandas named them before 2.2
+    "T": ("m", 1),
+    **{old: (unit, 1) for old, unit in {"S": "s", "L": "ms", "U": "us", "N": "ns"}.items()},
 }
 # Where period 0 starts, in that unit, by the month or the day on which the periods end.
 _STARTS = {calendar.month_abbr[month].upper(): month - 12 for month in range(1, 13)} | {
@@ -54,7 +55,7 @@ def range_indexes(content: bytes, frame: pl.DataFrame) -> list[pl.Series]:
             if len(numbers) == height and (
                 index["name"] or (nameless and numbers != range(height))
             ):
-                indexes.append(pl.Series(str(index["name"] or "__index_level_0__"), numbers))
+                indexes.append(pl.Series(str(index["name"] or PANDAS_INDEX), numbers))
     return indexes
 
 
@@ -74,16 +75,24 @@ def numbers_or_texts(cells: pl.Series) -> pl.Series:
     return cells if cells.dtype.is_numeric() else cells.cast(pl.String)
 
 
-def main(most_bytes: int) -> None:
+def main(most_columns: int, most_cells: int, most_bytes: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core file would hold the upload
     if resource.getrlimit(resource.RLIMIT_DATA)[0] == resource.RLIM_INFINITY:
-        resource.setrlimit(resource.RLIMIT_DATA, (most_bytes, most_bytes))
+        resource.setrlimit(resource.RLIMIT_DATA, (4 * most_bytes, 4 * most_bytes))
     content = sys.stdin.buffer.read()
-    frame = pl.read_parquet(io.BytesIO(content))
+    scan = pl.scan_parquet(content)
+    rows, width = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
+    parts, size = [], 0
+    if width <= most_columns and rows * width <= most_cells:
+        for part in scan.collect_batches():  # so that unpacking stops at the limit
+            parts.append(part)
+            if (size := size + int(part.estimated_size())) > most_bytes:
+                break
+    print(rows, width, size, flush=True)
+    frame = pl.concat(parts) if parts and size <= most_bytes else pl.DataFrame()
     indexes = [i for i in range_indexes(content, frame) if i.name not in frame.columns]
-    columns = [*indexes, *map(numbers_or_texts, frame)]
-    pl.DataFrame(columns).write_ipc_stream(sys.stdout.buffer)
+    pl.DataFrame([*indexes, *map(numbers_or_texts, frame)]).write_ipc_stream(sys.stdout.buffer)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]))
+    main(*map(int, sys.argv[1:]))

@@ -6,10 +6,10 @@ import fastexcel
 import polars as pl
 
 from factorscreen.errors import Refusal
-from factorscreen.series.readers.cells.table import Table
-from factorscreen.series.readers.formats.archive import checked_archive
-from factorscreen.series.readers.formats.top import read_top
-from factorscreen.series.readers.layout import Layout
+from factorscreen.series.readers.formats.first_rows import read_top
+from factorscreen.series.readers.formats.workbook_limits import checked_archive
+from factorscreen.series.readers.options import Layout
+from factorscreen.series.readers.table import Table
 from factorscreen.series.readers.wording import listed, quoted
 
 _LEAST_NUMBERS = 4  # a sheet with fewer is a cover or a legend

@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
 from factorscreen.limits import MAX_TEXT, check_ragged_size, check_size
-from factorscreen.series.readers.cells.heads import bare
-from factorscreen.series.readers.cells.table import Table
-from factorscreen.series.readers.cells.times import holds_dates
-from factorscreen.series.readers.layout import Layout
 from factorscreen.series.readers.layouts import roles
-from factorscreen.series.readers.layouts.checks import check_no_sample_is_skipped
+from factorscreen.series.readers.layouts.ambiguities import check_no_sample_is_skipped
 from factorscreen.series.readers.layouts.grouping import group_rows
 from factorscreen.series.readers.layouts.ordering import order_rows
 from factorscreen.series.readers.layouts.plan import Plan
+from factorscreen.series.readers.options import Layout
+from factorscreen.series.readers.parsing.heads import bare
+from factorscreen.series.readers.parsing.times import holds_dates
+from factorscreen.series.readers.table import Table
 from factorscreen.series.readers.wording import quoted
 from factorscreen.series.series_set import SOLE_VARIABLE, SeriesSet
 

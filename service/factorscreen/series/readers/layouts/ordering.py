@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from factorscreen.series.readers.cells.table import Table
 from factorscreen.series.readers.layouts.grouping import Groups
 from factorscreen.series.readers.layouts.plan import Plan
+from factorscreen.series.readers.table import Table
 
 Rows = NDArray[np.int64]
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from factorscreen.errors import Refusal
-from factorscreen.series.readers.cells import heads, times
-from factorscreen.series.readers.cells.table import Table
-from factorscreen.series.readers.layout import Layout, Shape
-from factorscreen.series.readers.layouts import checks
+from factorscreen.series.readers.layouts import ambiguities
 from factorscreen.series.readers.layouts.subjects import find_subject
+from factorscreen.series.readers.options import Layout, Shape
+from factorscreen.series.readers.parsing import heads, times
+from factorscreen.series.readers.table import Table
 from factorscreen.series.readers.wording import listed, quoted
 from factorscreen.series.series_set import Signal
 
@@ -21,8 +21,8 @@ _NOT_PUPIL_SIZE = re.compile(
     r"|^(note|comment|event|marker|trigger|message)s?(_|$)"
 )
 _COVARIATE = re.compile(r"(age|bmi|sex|gender|weight|height|dose)(_|$)")
-_LEAST_NUMBERED = 3  # fewer heads that differ only in a number are no run of samples
-_FEW_COLUMNS = 10  # more than a pupil tracker has variables, fewer than a curve has samples
+LEAST_NUMBERED = 3  # fewer heads that differ only in a number are no run of samples
+FEW_COLUMNS = 10  # more than a pupil tracker has variables, fewer than a curve has samples
 
 
 @dataclass
@@ -40,11 +40,11 @@ class Plan:
 
 def make_plan(table: Table, layout: Layout, signal: Signal | None) -> Plan:
     pupil = signal not in (None, "generic")
-    checks.check_cells_have_heads(table, layout)
+    ambiguities.check_cells_have_heads(table, layout)
     chosen = [heads.find(table.heads, name, "value_columns") for name in layout.value_columns or []]
-    roles = _find_roles(table, layout, chosen, pupil)
+    roles = find_roles(table, layout, chosen, pupil)
     timed = [column for column in times.time_heads(table.heads) if column not in roles.values()]
-    checks.check_first_row_is_header(table, timed, layout)
+    ambiguities.check_first_row_is_header(table, timed, layout)
     plan = Plan(layout.layout or _shape(table, layout, roles, timed, pupil), pupil, roles, chosen)
     if plan.shape == "wide":
         _plan_wide(table, layout, plan, timed)
@@ -61,11 +61,11 @@ def make_plan(table: Table, layout: Layout, signal: Signal | None) -> Plan:
     find_subject(table, layout, plan.roles, _spare(table, plan), plan.shape, pupil)
     if unused := [table.name(column) for column in _spare(table, plan)]:
         table.notes.append(f"These columns were not used: {listed(unused)}.")
-    checks.check_last_row_is_data(table, roles.get("series", roles.get("subject")), layout)
+    ambiguities.check_last_row_is_data(table, roles.get("series", roles.get("subject")), layout)
     return plan
 
 
-def _find_roles(table: Table, layout: Layout, values: list[int], pupil: bool) -> dict[str, int]:
+def find_roles(table: Table, layout: Layout, values: list[int], pupil: bool) -> dict[str, int]:
     """The roles that the caller gives to columns, and then those that their heads suggest."""
     roles = heads.stated_roles(table.heads, layout)
     naming = {roles[role] for role in heads.naming_roles(roles)}
@@ -106,7 +106,7 @@ def _shape(
         return "wide" if len(timed) > 2 and (one_each or not down or not numbered) else "long"
     if len(timed) > 1:
         return "long" if numbered and 0 not in timed and times.starts_with_clock(table) else "wide"
-    if pupil and len(table.columns) > _FEW_COLUMNS and _pupil_clock(table) is None:
+    if pupil and len(table.columns) > FEW_COLUMNS and _pupil_clock(table) is None:
         if named or not table.holds_numbers(0):
             return "wide"
         raise _ambiguous("has no times, so its curves may be its rows or its columns")
@@ -159,7 +159,7 @@ def _without_covariates(table: Table, columns: list[int], pupil: bool) -> list[i
     numbered = (column for column in columns if re.search(r"\d", table.heads[column]))
     stems = {column: re.sub(r"[\W\d_]", "", table.heads[column].lower()) for column in numbered}
     counts = Counter(stems.values())
-    samples = [column for column, stem in stems.items() if counts[stem] >= _LEAST_NUMBERED]
+    samples = [column for column, stem in stems.items() if counts[stem] >= LEAST_NUMBERED]
     if 2 * len(samples) <= len(columns) and not (pupil and samples):
         return columns
     run = [column for column in columns if samples[0] <= column <= samples[-1]]

@@ -9,22 +9,15 @@ from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
 from factorscreen.limits import MAX_TEXT
-from factorscreen.series.readers.cells import times
-from factorscreen.series.readers.cells.heads import naming_roles, unit_of
-from factorscreen.series.readers.cells.table import Table
-from factorscreen.series.readers.layout import Layout
 from factorscreen.series.readers.layouts.plan import Plan
+from factorscreen.series.readers.options import Layout
+from factorscreen.series.readers.parsing import times
+from factorscreen.series.readers.parsing.heads import naming_roles, unit_of
+from factorscreen.series.readers.stated import SAME_ONSET
+from factorscreen.series.readers.table import Table
 from factorscreen.series.readers.wording import listed
+from factorscreen.series.series_data import TEXT_FIELD_OF
 
-TEXT_FIELD_OF = {
-    "series": "ids",
-    "subject": "subjects",
-    "label": "labels",
-    "eye": "eyes",
-    "recorded_at": "recorded_at",
-}
-
-_SAME_ONSET = 0.001  # seconds
 _YES, _NO = ["1", "1.0", "true", "t", "yes", "y"], ["0", "0.0", "false", "f", "no", "n"]
 
 
@@ -65,7 +58,7 @@ def read_onsets(table: Table, plan: Plan, layout: Layout) -> NDArray[np.float64]
 
 
 def check_onset(table: Table, column: int, onsets: NDArray[np.float64], layout: Layout) -> None:
-    if layout.onset is not None and (other := np.abs(onsets - layout.onset) > _SAME_ONSET).any():
+    if layout.onset is not None and (other := np.abs(onsets - layout.onset) > SAME_ONSET).any():
         problem = f"contradicts `onset`, {layout.onset} s. Leave `onset` out, or correct the file."
         raise table.refusal("conflicting_fields", int(other.argmax()), column, problem)
 

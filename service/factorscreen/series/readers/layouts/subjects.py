@@ -3,9 +3,9 @@
 import polars as pl
 
 from factorscreen.errors import Refusal
-from factorscreen.series.readers.cells import heads
-from factorscreen.series.readers.cells.table import Table
-from factorscreen.series.readers.layout import Layout, Shape
+from factorscreen.series.readers.options import Layout, Shape
+from factorscreen.series.readers.parsing import heads
+from factorscreen.series.readers.table import Table
 from factorscreen.series.readers.wording import listed, quoted
 
 _PEOPLE = ("id", "name")

@@ -7,17 +7,17 @@ from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
 from factorscreen.limits import check_size
-from factorscreen.series.readers.cells import times
-from factorscreen.series.readers.cells.heads import unit_of
-from factorscreen.series.readers.cells.numbers import is_missing
-from factorscreen.series.readers.cells.table import Table, filled_lengths
-from factorscreen.series.readers.layout import Layout
 from factorscreen.series.readers.layouts.plan import Plan
 from factorscreen.series.readers.layouts.roles import (
     read_onsets,
     read_texts,
     unless_times_are_stated,
 )
+from factorscreen.series.readers.options import Layout
+from factorscreen.series.readers.parsing import times
+from factorscreen.series.readers.parsing.heads import unit_of
+from factorscreen.series.readers.parsing.numbers import is_missing
+from factorscreen.series.readers.table import Table, filled_lengths
 from factorscreen.series.readers.wording import quoted
 from factorscreen.series.series_set import SeriesSet
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from factorscreen.series.readers.cells.heads import key, role_of, unit_of
-from factorscreen.series.readers.cells.numbers import is_number
-from factorscreen.series.readers.cells.table import Table
+from factorscreen.series.readers.parsing.heads import key, role_of, unit_of
+from factorscreen.series.readers.parsing.numbers import is_number
+from factorscreen.series.readers.table import Table
 from factorscreen.series.readers.wording import quoted
 
 _DATE_HEAD = re.compile(r"date(_?time)?|datum|fecha|дата|recorded_at|quarter|month|week|day")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
 from factorscreen.limits import MAX_CELLS, MAX_TEXT, MAX_UNPACKED_BYTES
-from factorscreen.series.readers.cells.numbers import Notation, is_missing, is_number
+from factorscreen.series.readers.parsing.numbers import Notation, is_missing, is_number
 from factorscreen.series.readers.wording import quoted
 
 MAX_COLUMNS = 100_000
@@ -67,7 +67,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     short_line: int | None = None
     """The first line that ends before the header does."""
-    turned: bool = False
+    transposed: bool = False
     """Whether the rows are the file's columns."""
 
     def __len__(self) -> int:
@@ -78,14 +78,14 @@ class Table:
 
     def line(self, row: int) -> str:
         word = "line" if self.format in ("csv", "tsv") else "row"
-        return f"{'column' if self.turned else word} {self.lines[row]}"
+        return f"{'column' if self.transposed else word} {self.lines[row]}"
 
     def refusal(self, code: str, row: int, column: int, problem: str) -> Refusal:
         """A refusal that begins with where a cell is and what it holds."""
         head = quoted(self.heads[column]) if self.heads[column] else column + 1
         cell = self.columns[column][int(row)]
         held = "an empty cell" if cell is None else quoted(cell)
-        across = "row" if self.turned else "column"
+        across = "row" if self.transposed else "column"
         return Refusal(code, f"{self.line(row).capitalize()}, {across} {head}: {held} {problem}")
 
     def filter(self, kept: NDArray[np.bool_]) -> Self:

@@ -13,10 +13,15 @@ import polars as pl
 from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
-from factorscreen.series.readers.cells.heads import TEXT_ROLES, role_of, text_columns
-from factorscreen.series.readers.cells.numbers import Notation, is_number, is_word, reads_either_way
-from factorscreen.series.readers.cells.table import Table
-from factorscreen.series.readers.layout import Layout
+from factorscreen.series.readers.options import Layout
+from factorscreen.series.readers.parsing.heads import TEXT_ROLES, role_of, text_columns
+from factorscreen.series.readers.parsing.numbers import (
+    Notation,
+    is_number,
+    is_word,
+    reads_either_way,
+)
+from factorscreen.series.readers.table import Table
 from factorscreen.series.readers.wording import listed, quoted
 
 _LEAST_ROWS, _MOST_ROWS, _MOST_LINES, _ENOUGH_CELLS = 8, 100, 10_000, 2_000

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 
 from factorscreen.errors import Refusal
 from factorscreen.limits import MAX_TEXT
+from factorscreen.schema import Text
 
 Name = Annotated[str, Field(max_length=MAX_TEXT)]
 Shape = Literal["wide", "long", "columns"]
@@ -42,8 +43,8 @@ class Layout(BaseModel):
     """The column that holds each series' class."""
     valid_column: Name | None = None
     """The column that flags each sample as valid (1 or true) or not (0 or false)."""
-    subject: Name | None = None
-    """The one person whose curves the file holds."""
+    subject: Text | None = None
+    """Whose curves these all are, for a file of one person."""
     encoding: Name | None = None
     """A text file's encoding, such as `windows-1251` or `utf-16`. Left out, UTF-8."""
     delimiter: Name | None = None

@@ -7,7 +7,7 @@ import zipfile
 import polars as pl
 
 from factorscreen.errors import Refusal
-from factorscreen.series.readers.cells.table import check_table_size, check_unpacked_size
+from factorscreen.series.readers.table import check_table_size, check_unpacked_size
 
 # The opening tag of a row or a cell that holds something; an empty one closes itself.
 _TAG = r"""<(?:\w+:)?%s(?:\s(?:"[^"]*"|'[^']*'|[^"'/>])*)?>"""

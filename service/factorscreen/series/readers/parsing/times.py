@@ -10,11 +10,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
-from factorscreen.series.readers.cells import dates
-from factorscreen.series.readers.cells.heads import PER_SECOND, bare, unit_of
-from factorscreen.series.readers.cells.numbers import is_number
-from factorscreen.series.readers.cells.table import Table
-from factorscreen.series.readers.layout import Layout
+from factorscreen.series.readers.options import Layout
+from factorscreen.series.readers.parsing import dates
+from factorscreen.series.readers.parsing.heads import PER_SECOND, bare, unit_of
+from factorscreen.series.readers.parsing.numbers import is_number
+from factorscreen.series.readers.table import Table
 from factorscreen.series.readers.wording import quoted
 
 Times = NDArray[np.float64]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from factorscreen.errors import Refusal
-from factorscreen.series.readers.layout import Layout
+from factorscreen.series.readers.options import Layout
 from factorscreen.series.readers.wording import listed, quoted
 from factorscreen.series.series_set import Signal
 

@@ -5,12 +5,12 @@ import re
 import numpy as np
 
 from factorscreen.errors import Refusal
-from factorscreen.series.readers.cells import times
-from factorscreen.series.readers.cells.dates import is_date
-from factorscreen.series.readers.cells.heads import role_of
-from factorscreen.series.readers.cells.numbers import is_missing, is_number
-from factorscreen.series.readers.cells.table import Table
-from factorscreen.series.readers.layout import Layout
+from factorscreen.series.readers.options import Layout
+from factorscreen.series.readers.parsing import times
+from factorscreen.series.readers.parsing.dates import is_date
+from factorscreen.series.readers.parsing.heads import role_of
+from factorscreen.series.readers.parsing.numbers import is_missing, is_number
+from factorscreen.series.readers.table import Table
 from factorscreen.series.readers.wording import listed
 
 _TOTAL = re.compile(r"(grand )?totals?|sum|summe|gesamt|average|mean|итого|всего", re.IGNORECASE)
@@ -35,7 +35,7 @@ def check_cells_have_heads(table: Table, layout: Layout) -> None:
 
 def check_first_row_is_header(table: Table, timed: list[int], layout: Layout) -> None:
     """Refuse a first row that may as well be data: taking it for heads would lose it."""
-    if layout.header is not None or table.format == "parquet":
+    if layout.header is not None or table.format in ("parquet", "table"):
         return
     names = [c for c, head in enumerate(table.heads) if head and not _is_figure(head)]
     if not any(map(_is_figure, table.heads)) or any(role_of(table.heads[c]) for c in names):

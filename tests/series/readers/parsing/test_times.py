@@ -27,7 +27,7 @@ def table(*times):
 def test_dates_become_numbers_and_the_notes_say_how(read, times, numbers):
     reading = read(table(*times))
     assert_allclose(reading.series.times, [numbers], rtol=1e-14)
-    assert any("turned into" in note for note in reading.notes)
+    assert any("turned into" in note for note in reading.source.notes)
 
 
 def test_day_or_month_first(read, refused):

@@ -1,16 +1,16 @@
-"""A wide table that was turned on its side, with rows of subjects and labels above the samples."""
+"""A transposed wide table: a series a column, under rows of subjects and labels."""
 
 from dataclasses import replace
 
 import polars as pl
 
-from factorscreen.series.readers.cells import times
-from factorscreen.series.readers.cells.heads import TEXT_ROLES, role_of
-from factorscreen.series.readers.cells.table import Table, check_table_size
-from factorscreen.series.readers.layout import Layout
+from factorscreen.series.readers.options import Layout
+from factorscreen.series.readers.parsing import times
+from factorscreen.series.readers.parsing.heads import TEXT_ROLES, role_of
+from factorscreen.series.readers.table import Table, check_table_size
 
 
-def is_turned(table: Table, layout: Layout, pupil: bool) -> bool:
+def is_transposed(table: Table, layout: Layout, pupil: bool) -> bool:
     """Whether the first column holds what a wide table's header does."""
     if layout.layout not in (None, "columns") or layout.header is False or len(table) < 3:
         return False
@@ -24,7 +24,7 @@ def is_turned(table: Table, layout: Layout, pupil: bool) -> bool:
     return layout.layout == "columns" or (pupil and times.starts_with_clock(table))
 
 
-def turn(table: Table) -> Table:
+def transpose(table: Table) -> Table:
     """The same table with a series a row."""
     kept = [c for c in range(1, len(table.columns)) if table.heads[c] or table.sample(c)] or [1]
     check_table_size(len(kept), len(table) + 1)
@@ -35,5 +35,5 @@ def turn(table: Table) -> Table:
         columns=[pl.Series([table.heads[column] for column in kept]), *rows.transpose()],
         lines=pl.Series(kept).to_numpy() + 1,
         short_line=None,
-        turned=True,
+        transposed=True,
     )

@@ -1,0 +1,1 @@
+"""Arrays, pandas and Polars tables, and the keywords that describe them."""

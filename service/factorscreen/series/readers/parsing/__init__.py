@@ -1,0 +1,1 @@
+"""What the heads and cells of a table mean: roles, numbers, dates and times."""
