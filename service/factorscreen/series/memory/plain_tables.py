@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import polars as pl
-
 from factorscreen.limits import check_size
 from factorscreen.series.memory.arrays import Plain
 from factorscreen.series.readers import stated
@@ -75,7 +73,7 @@ def _names_each_row(table: Table, column: int) -> bool:
 
 
 def _tell_rows_apart(table: Table, columns: list[int]) -> bool:
-    return pl.DataFrame({str(c): table.columns[c] for c in columns}).n_unique() == len(table)
+    return table.distinct_rows(columns) == len(table)
 
 
 def _observations(table: Table, roles: dict[str, int], variables: list[int]) -> Data:

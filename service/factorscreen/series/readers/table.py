@@ -1,7 +1,7 @@
 """A table of any format, as named columns whose cells are taken strictly as numbers or texts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -17,11 +17,12 @@ from factorscreen.series.readers.wording import quoted
 
 MAX_COLUMNS = 100_000
 
-_SAMPLE = 50
+_SAMPLE = 50  # cells that tell what a column holds
 _BLOCK_CELLS = 200_000
 _CONTROL = r"[\x00-\x1f\x7f]"
 _CLEAN = r"^[!-~]+(?: [!-~]+)*$"
-_PADDED = re.compile(r"0\d+")
+_PADDED = re.compile(r"0\d+")  # a code such as 007, not a number
+# Meant as numbers, though they cannot be read as such: $1.50, 5 mm.
 _AMOUNT = re.compile(r"[-+(]?[$€£¥₽] ?[-\d.,]+\)?|[-+]?\d[\d.,]*( ?[%$€£¥₽]| ?mm| ?px)|-?inf")
 
 
@@ -44,9 +45,13 @@ def check_unpacked_size(size: int) -> None:
     if size > MAX_UNPACKED_BYTES:
         raise Refusal(
             "too_much_data",
-            f"The file unpacks to {size:,} bytes and the limit is {MAX_UNPACKED_BYTES:,}. "
+            f"The file unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes. "
             "Send it in parts.",
         )
+
+
+def as_frame(columns: Iterable[pl.Series]) -> pl.DataFrame:
+    return pl.DataFrame({str(place): cells for place, cells in enumerate(columns)})
 
 
 def filled_lengths(values: NDArray[np.float64]) -> NDArray[np.int64]:
@@ -88,10 +93,18 @@ class Table:
         across = "row" if self.transposed else "column"
         return Refusal(code, f"{self.line(row).capitalize()}, {across} {head}: {held} {problem}")
 
+    def check(self, faulty: NDArray[np.bool_], code: str, column: int, problem: str) -> None:
+        """Refuse the first of the rows that are `faulty`."""
+        if faulty.any():
+            raise self.refusal(code, int(faulty.argmax()), column, problem)
+
     def filter(self, kept: NDArray[np.bool_]) -> Self:
         mask = pl.Series(kept)
         columns = [column.filter(mask) for column in self.columns]
         return replace(self, columns=columns, lines=np.asarray(self.lines)[kept])
+
+    def distinct_rows(self, columns: Iterable[int]) -> int:
+        return as_frame(self.columns[column] for column in columns).n_unique()
 
     def sample(self, column: int) -> list[str]:
         """A column's first cells that are not missing."""
@@ -107,6 +120,8 @@ class Table:
 
     def holds_numbers(self, column: int) -> bool:
         """Whether a column is meant as numbers, so that a word in it is a fault to report."""
+        if self.columns[column].dtype.is_numeric():
+            return bool(self.columns[column].is_not_nan().any())
         cells = self.sample(column)
         if any(_PADDED.fullmatch(cell) for cell in cells):
             return False
@@ -118,18 +133,12 @@ class Table:
         chosen = [parsed.get(column, self.columns[column]) for column in columns]
         if len(chosen) == 1:
             return chosen[0].cast(pl.Float64).to_numpy(writable=True)[:, None]
-        frame = pl.DataFrame({str(place): cells for place, cells in enumerate(chosen)})
-        return _by_rows(frame)
-
-    def first_row(self, columns: Sequence[int]) -> NDArray[np.float64]:
-        top = replace(self, columns=[cells.head(1) for cells in self.columns], lines=self.lines[:1])
-        return top.numbers(columns)[0]
+        return _by_rows(as_frame(chosen))
 
     def required_numbers(self, column: int, what: str) -> NDArray[np.float64]:
         numbers = self.numbers([column])[:, 0]
-        if not (finite := np.isfinite(numbers)).all():
-            problem = f"is not {what}. Fill it in, or remove the row."
-            raise self.refusal("missing_cell", int(finite.argmin()), column, problem)
+        problem = f"is not {what}. Fill it in, or remove the row."
+        self.check(~np.isfinite(numbers), "missing_cell", column, problem)
         return numbers
 
     def texts(self, column: int, rows: pl.Series | None = None) -> pl.Series:
@@ -170,7 +179,7 @@ class Table:
     def _parsed(self, columns: Sequence[int]) -> dict[int, pl.Series]:
         if not columns:
             return {}
-        # End to end, so that a very wide table costs no more calls than a narrow one.
+        # Parsed as one long column, so that a very wide table costs no more calls.
         cells = pl.concat([self.columns[column] for column in columns])
         numbers, bad = self.notation.parse(cells)
         if bad is not None:
@@ -186,7 +195,7 @@ class Table:
 
 
 def _by_rows(frame: pl.DataFrame) -> NDArray[np.float64]:
-    """`to_numpy(order="c")`, several times as fast: each block is turned while it is in cache."""
+    """`to_numpy(order="c")`, several times as fast: it transposes blocks that fit the cache."""
     numbers = np.empty(frame.shape)
     step = max(_BLOCK_CELLS // frame.width, 1_000)
 

@@ -1,10 +1,13 @@
 """The NeurOptics PLR-3000 export. A row is a test: named fields, times, diameters and flags."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
 from factorscreen.limits import check_size
+from factorscreen.series.padding import pad
 from factorscreen.series.readers.layouts.roles import check_onset, read_texts
 from factorscreen.series.readers.options import Layout
 from factorscreen.series.readers.parsing.heads import key, stated_roles
@@ -20,6 +23,7 @@ _HEADS = {
     "eye": "pupil_measured",
     "recorded_at": "time",
 }
+_NO_CURVE = np.array([[0, np.nan, np.nan]])  # keeps the place of a test without a flash
 _DEVICE = "NeurOptics PLR-3000"
 _STIMULUS = ("plr_pulse_led_in_uw", "plr_pulse_duration", "plr_bkg_led_in_uw")
 
@@ -33,50 +37,32 @@ def read_neuroptics(table: Table, layout: Layout, signal: Signal | None) -> Data
     onsets = table.numbers([place["plr_onset"]])[:, 0]
     check_onset(table, place["plr_onset"], onsets, layout)
     flashed = ~np.isnan(onsets)
-    tests = _flash_tests(table, flashed)
-    first = max(place.values()) + 1
-    samples, test_lengths = _samples(tests, place["data_length"], first, len(table))
-    # A measurement without a flash keeps its place, as one missing sample.
-    times, diameters, flags = padded = np.full((3, len(table), samples.shape[2]), np.nan)
-    lengths = np.ones(len(table), np.int64)
-    times[:, 0], padded[:, flashed], lengths[flashed] = 0, samples, test_lengths
+    if not flashed.any():
+        raise Refusal("no_data", "No row has a 'PLR Onset'. Export light-reflex tests.")
+    tests = table if flashed.all() else table.filter(flashed)
+    if static := listed(np.asarray(table.lines)[~flashed].tolist()):
+        table.notes.append(
+            f"Lines {static} have no flash ('PLR Onset'), so their curves are empty."
+        )
+    recorded = iter(_samples(tests, place["data_length"], max(place.values()) + 1))
+    curves = [next(recorded) if has_flash else _NO_CURVE for has_flash in flashed]
+    lengths = [len(curve) for curve in curves]
+    check_size(len(table), max(lengths), 1)
+    times, diameters, flags = pad(curves, lengths, 3).transpose(2, 0, 1)
     roles = {role: place[head] for role, head in _HEADS.items() if head in place}
-    texts = read_texts(table, roles | stated_roles(table.heads, layout))
+    texts: dict[str, Any] = read_texts(table, roles | stated_roles(table.heads, layout))
     if "eyes" in texts:
         texts["eyes"] = [eye and eye.lower() for eye in texts["eyes"]]
+    onsets = np.where(flashed, onsets, 0)
     series = SeriesSet.of(
-        diameters,
-        times,
-        lengths=lengths,
-        onsets=np.where(flashed, onsets, 0),
-        valid=flags == 1,
-        variables=None,
-        **texts,
+        diameters, times, lengths=np.array(lengths), onsets=onsets, valid=flags == 1, **texts
     )
     table.notes.append("The device's own parameters were not used, only its samples and flags.")
     return Data(series, "pupil_mm", device=_device(tests, place))
 
 
-def _flash_tests(table: Table, flashed: NDArray[np.bool_]) -> Table:
-    """Without the static measurements, which have no flash."""
-    if flashed.all():
-        return table
-    if not flashed.any():
-        raise Refusal("no_data", "No row has a 'PLR Onset'. Export light-reflex tests.")
-    lines = np.asarray(table.lines)[~flashed].tolist()
-    table.notes.append(
-        f"Lines {listed(lines)} have no flash ('PLR Onset'), so their curves are empty."
-    )
-    return table.filter(flashed)
-
-
-def _samples(
-    table: Table, length_column: int, first: int, count: int
-) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-    """Times, diameters and flags as 3 × test × sample, and each test's length.
-
-    `count` is the number of series that will be made as long as the longest test.
-    """
+def _samples(table: Table, length_column: int, first: int) -> list[NDArray[np.float64]]:
+    """For each test, its samples × (time, diameter, flag). They begin in the column `first`."""
     stated = table.required_numbers(length_column, "a count of samples")
     columns = range(first, len(table.columns))
     cells = table.numbers(columns) if columns else np.full((len(table), 1), np.nan)
@@ -88,15 +74,12 @@ def _samples(
             "Export the file again."
         )
         raise table.refusal("length_mismatch", row, length_column, problem)
-    lengths = stated.astype(np.int64)
-    check_size(count, int(lengths.max()), 1)
-    samples = np.full((3, len(table), lengths.max()), np.nan)
-    for row, length in enumerate(lengths):
-        samples[:, row, :length] = cells[row, : 3 * length].reshape(3, length)
-        if not np.isfinite(samples[0, row, :length]).all():
-            column = first + int(np.isfinite(samples[0, row]).argmin())
+    tests = [row[:end].reshape(3, -1).T for row, end in zip(cells, held, strict=True)]
+    for row, test in enumerate(tests):
+        if not (timed := np.isfinite(test[:, 0])).all():
+            column = first + int(timed.argmin())
             raise table.refusal("missing_cell", row, column, "is not a time. Export it again.")
-    return samples, lengths
+    return tests
 
 
 def _device(table: Table, place: dict[str, int]) -> str:

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
 from factorscreen.limits import check_size
+from factorscreen.series.padding import pad
 from factorscreen.series.readers.options import Layout
 from factorscreen.series.readers.parsing.heads import find, key
 from factorscreen.series.readers.table import Table
@@ -29,9 +30,8 @@ def read_pupil_labs(table: Table, layout: Layout, signal: Signal | None) -> Data
     size = _size_column(table, place, layout, signal)
     in_mm = size == place.get("diameter_3d")
     eyes = table.required_numbers(place["eye_id"], "an eye's number")
-    if not (known := np.isin(eyes, (0, 1))).all():
-        problem = "is neither 0 (the right eye) nor 1 (the left). Correct it."
-        raise table.refusal("bad_eye", int(known.argmin()), place["eye_id"], problem)
+    problem = "is neither 0 (the right eye) nor 1 (the left). Correct it."
+    table.check(~np.isin(eyes, (0, 1)), "bad_eye", place["eye_id"], problem)
     used = _rows_of_one_detector(table, place, in_mm)
     rows_of = {
         eye: np.flatnonzero(used & (eyes == code)) for code, eye in enumerate(_EYES) if code in eyes
@@ -48,23 +48,22 @@ def read_pupil_labs(table: Table, layout: Layout, signal: Signal | None) -> Data
                 f"In {lost.sum():,} rows 'model_confidence' is under {MIN_MODEL_CONFIDENCE:g}: the "
                 "eye model was lost, so their sizes in mm are marked not valid."
             )
-    curves = _cut(table, clock, rows_of, _flashes(layout, clock))
-    onsets = np.array([flash for _, flash, _, _ in curves])
-    lengths = np.array([len(rows) for *_, rows in curves])
-    inside = np.arange(max(lengths.max(), 1)) < lengths[:, None]
-    rows = np.zeros(inside.shape, np.int64)
-    rows[inside] = np.concatenate([rows for *_, rows in curves])
-    times = np.where(inside, clock[rows], np.nan)
+    numbers, onsets, sides, rows = zip(
+        *_cut(table, clock, rows_of, _flashes(layout, clock)), strict=True
+    )
+    samples = np.column_stack([clock, sizes, valid])
     # A curve that has no sample keeps its place, as one missing sample at its flash.
-    times[lengths == 0, 0] = onsets[lengths == 0]
+    curves = [samples[r] if len(r) else [[t, np.nan, 0]] for r, t in zip(rows, onsets, strict=True)]
+    lengths = [len(curve) for curve in curves]
+    times, values, flags = pad(curves, lengths, 3).transpose(2, 0, 1)
     series = SeriesSet.of(
-        np.where(inside, sizes[rows], np.nan),
+        values,
         times,
-        lengths=lengths.clip(1),
-        onsets=onsets,
-        valid=inside & valid[rows],
-        ids=[f"flash{number}_{eye}" for number, _, eye, _ in curves],
-        eyes=[eye for _, _, eye, _ in curves],
+        lengths=np.array(lengths),
+        onsets=np.array(onsets),
+        valid=flags == 1,
+        ids=[f"flash{number}_{eye}" for number, eye in zip(numbers, sides, strict=True)],
+        eyes=list(sides),
     )
     table.notes.append(
         f"Sizes are from {quoted(table.heads[size])}, in {'mm' if in_mm else 'pixels'}. "

@@ -1,22 +1,27 @@
-"""CSV and its kin, from bytes to a table."""
+"""CSV, TSV and other delimited text, from bytes to a table."""
 
 import codecs
 import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
 from factorscreen.limits import FREE_CELLS
-from factorscreen.series.readers.formats.first_rows import Top, read_top
+from factorscreen.series.readers.formats.first_rows import FirstRows, read_first_rows
 from factorscreen.series.readers.options import Layout
 from factorscreen.series.readers.parsing.heads import text_columns
-from factorscreen.series.readers.parsing.numbers import Notation, is_number
+from factorscreen.series.readers.parsing.numbers import is_number
 from factorscreen.series.readers.table import MAX_COLUMNS, Table, check_table_size
+
+Rows = tuple[pl.DataFrame, range | NDArray[np.int64], int | None]
+"""The cells below the header, each row's line number, and the first line that ends early."""
 
 _DELIMITERS = ";\t,|"
 _PLAIN_NUMBER = re.compile(r"(-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?)?")
@@ -29,99 +34,90 @@ def read_delimited(content: bytes, layout: Layout) -> Table:
     line_count = _count_lines(text)
     check_table_size(line_count, 1)
     delimiter = layout.delimiter or _delimiter(text, layout)
-    top = read_top(_records(text, delimiter), layout)
+    top = read_first_rows(_records(text, delimiter), layout)
     # Where semicolons part the cells, a point is as likely to group thousands as a comma is.
     notation = top.notation(layout, doubtful=".," if delimiter == ";" else ",")
-    source = _Source(text, delimiter, top, notation)
-    return source.read_regular(line_count, layout) or source.read_irregular()
+    numeric = _plain_columns(top, layout) if notation.decimal == "." else set()
+    rows = _read_regular(text, delimiter, top, numeric, line_count)
+    frame, lines, short_line = rows or _read_irregular(text, delimiter, top)
+    return top.table("tsv" if delimiter == "\t" else "csv", frame, lines, notation, short_line)
 
 
-class _Source:
-    def __init__(self, text: bytes, delimiter: str, top: Top, notation: Notation) -> None:
-        self.text, self.delimiter, self.top, self.notation = text, delimiter, top, notation
-        self.format = "tsv" if delimiter == "\t" else "csv"
-
-    def read_regular(self, line_count: int, layout: Layout) -> Table | None:
-        """By Polars, if each line is one row and none is longer than the first ones."""
-        if self.delimiter == " " or re.search(rb'\r[^\n]| "', self.text[:100_000]):
-            return None
-        first = self.top.body[0].line
-        width = next(len(cells) for n, cells in _records(self.text, self.delimiter) if n == first)
-        width = max(width, len(self.top.heads), *(len(row.cells) for row in self.top.body))
-        lines = range(self.top.last_line + 1, line_count + 1)
-        self._check_size(len(lines), width)
-        for numeric in (self._plain_columns(width, layout), set()):
-            frame = self._parse(width, numeric)
-            if frame is not None and frame.height == len(lines):
-                short = self._short_line(frame)
-                return self.top.table(self.format, frame, lines, self.notation, short)
+def _read_regular(
+    text: bytes, delimiter: str, top: FirstRows, numeric: set[int], line_count: int
+) -> Rows | None:
+    """By Polars, if each line is one row and none is longer than the first ones."""
+    if delimiter == " " or re.search(rb'\r[^\n]| "', text[:100_000]):
         return None
-
-    def read_irregular(self) -> Table:
-        """By the standard library, which takes ragged rows, stray quotes and any line end."""
-        frames, lines, width, short = [], [], len(self.top.heads), None
-        batch: list[list[str]] = []
-        for line, cells in _records(self.text, self.delimiter):
-            if line <= self.top.last_line or not cells:
-                continue
-            if not short and len(cells) < len(self.top.heads) and "".join(cells).strip():
-                short = line
-            lines.append(line)
-            batch.append(cells)
-            width = max(width, len(cells))
-            self._check_size(len(lines), width)
-            if len(batch) * width >= _BATCH_CELLS:
-                frames.append(_frame(batch, width))
-                batch = []
-        frame = pl.concat([*frames, _frame(batch, width)], how="diagonal")
-        return self.top.table(self.format, frame, np.array(lines), self.notation, short)
-
-    def _check_size(self, rows: int, width: int) -> None:
-        check_table_size(rows, width)
-        if rows * width > max(FREE_CELLS, _MOST_CELLS_PER_BYTE * len(self.text)):
-            raise Refusal(
-                "too_much_data",
-                f"The table is {width:,} cells wide, but nearly all of its rows end far earlier. "
-                "Remove the empty rows and unused heads, and send the long series apart.",
-            )
-
-    def _plain_columns(self, width: int, layout: Layout) -> set[int]:
-        """The columns that Polars may parse as numbers at once, which spares a copy as text."""
-        if self.notation.decimal != ".":
-            return set()
-        others = text_columns(self.top.heads, layout) | {0}
-        for row in self.top.body:
-            others.update(
-                c for c, cell in enumerate(row.cells) if not _PLAIN_NUMBER.fullmatch(cell)
-            )
-        return set(range(width)) - others
-
-    def _parse(self, width: int, numeric: set[int]) -> pl.DataFrame | None:
-        # Polars would unpack a text that happens to begin like a zlib stream.
-        like_zlib = self.text.startswith((b"x\x01", b"x^", b"x\xda"))
-        try:
-            return pl.read_csv(
-                codecs.BOM_UTF8 + self.text if like_zlib else self.text,
+    width = next(len(cells) for n, cells in _records(text, delimiter) if n == top.body[0].line)
+    width = max(width, len(top.heads), *(len(row.cells) for row in top.body))
+    lines = range(top.last_line + 1, line_count + 1)
+    _check_size(text, len(lines), width)
+    # Polars would unpack a text that happens to begin like a zlib stream.
+    source = codecs.BOM_UTF8 + text if text.startswith((b"x\x01", b"x^", b"x\xda")) else text
+    for floats in (numeric, set()):
+        with suppress(pl.exceptions.PolarsError):
+            frame = pl.read_csv(
+                source,
                 has_header=False,
-                skip_lines=self.top.last_line,
-                separator=self.delimiter,
-                quote_char='"' if b'"' in self.text else None,
-                schema={str(c): pl.Float64 if c in numeric else pl.String for c in range(width)},
+                skip_lines=top.last_line,
+                separator=delimiter,
+                quote_char='"' if b'"' in text else None,
+                schema={str(c): pl.Float64 if c in floats else pl.String for c in range(width)},
                 missing_columns="insert",
             )
-        except pl.exceptions.PolarsError:
-            return None
+            if frame.height == len(lines):
+                has_gaps = frame.to_series(len(top.heads) - 1).has_nulls()
+                return (
+                    frame,
+                    lines,
+                    _short_line(text, delimiter.encode(), top) if has_gaps else None,
+                )
+    return None
 
-    def _short_line(self, frame: pl.DataFrame) -> int | None:
-        width = len(self.top.heads)
-        if not frame.to_series(width - 1).has_nulls():
-            return None
-        lines = enumerate(io.BytesIO(self.text), 1)
-        delimiter = self.delimiter.encode()
-        for number, line in islice(lines, self.top.last_line, None):
-            if line.count(delimiter) < width - 1 and line.strip(delimiter + b" \t\r\n"):
-                return number
-        return None
+
+def _read_irregular(text: bytes, delimiter: str, top: FirstRows) -> Rows:
+    """By the standard library, which takes ragged rows, stray quotes and any line end."""
+    frames, lines, width, short = [], [], len(top.heads), None
+    batch: list[list[str]] = []
+    for line, cells in _records(text, delimiter):
+        if line <= top.last_line or not cells:
+            continue
+        if not short and len(cells) < len(top.heads) and "".join(cells).strip():
+            short = line
+        lines.append(line)
+        batch.append(cells)
+        width = max(width, len(cells))
+        _check_size(text, len(lines), width)
+        if len(batch) * width >= _BATCH_CELLS:
+            frames.append(_frame(batch, width))
+            batch = []
+    return pl.concat([*frames, _frame(batch, width)], how="diagonal"), np.array(lines), short
+
+
+def _check_size(text: bytes, rows: int, width: int) -> None:
+    check_table_size(rows, width)
+    if rows * width > max(FREE_CELLS, _MOST_CELLS_PER_BYTE * len(text)):
+        raise Refusal(
+            "too_much_data",
+            f"The table is {width:,} cells wide, but nearly all of its rows end far earlier. "
+            "Remove the empty rows and unused heads, and send the long series apart.",
+        )
+
+
+def _plain_columns(top: FirstRows, layout: Layout) -> set[int]:
+    """The columns that Polars may parse as numbers at once, which spares a copy as text."""
+    cells = (cell for row in top.body for cell in enumerate(row.cells))
+    odd = {column for column, cell in cells if not _PLAIN_NUMBER.fullmatch(cell)}
+    return set(range(1, len(top.heads))) - odd - text_columns(top.heads, layout)
+
+
+def _short_line(text: bytes, delimiter: bytes, top: FirstRows) -> int | None:
+    """The first line that ends before the header does."""
+    for number, line in islice(enumerate(io.BytesIO(text), 1), top.last_line, None):
+        if line.count(delimiter) < len(top.heads) - 1 and line.strip(delimiter + b" \t\r\n"):
+            return number
+    return None
 
 
 def _as_utf8(content: bytes, encoding: str) -> bytes:
@@ -146,7 +142,7 @@ def _count_lines(text: bytes) -> int:
 
 
 def _delimiter(text: bytes, layout: Layout) -> str:
-    """The character that parts the first lines into the most numbers."""
+    """The character that splits the first lines into the most numbers."""
     start = text[:20_000].decode(errors="ignore")
     lines = start.splitlines()[:200]
 

@@ -35,7 +35,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Top:
+class FirstRows:
     heads: list[str]
     body: list[Row]
     """The first rows of data."""
@@ -86,10 +86,10 @@ class Top:
         return table.filter(~empty)
 
 
-def read_top(records: Iterable[tuple[int, Sequence[str]]], layout: Layout) -> Top:
+def read_first_rows(records: Iterable[tuple[int, Sequence[str]]], layout: Layout) -> FirstRows:
     """From a file's rows, each with the number of its last line."""
     skipped = layout.skip_rows or 0
-    rows = _first_rows(record for record in records if record[0] > skipped)
+    rows = _filled_rows(record for record in records if record[0] > skipped)
     start = 0
     if rows and layout.skip_rows is None:
         usual = statistics.median_high(
@@ -110,13 +110,13 @@ def read_top(records: Iterable[tuple[int, Sequence[str]]], layout: Layout) -> To
             "`header=false` if that row is the data.",
         )
     if layout.header is False:
-        return Top([""] * max(len(row.cells) for row in body), body, body[0].line - 1, notes)
+        return FirstRows([""] * max(len(row.cells) for row in body), body, body[0].line - 1, notes)
     heads = [unicodedata.normalize("NFC", head) for head in rows[start].cells]
     heads[0] = heads[0].removeprefix("# ")  # as NumPy's savetxt writes a header
-    return Top(heads, body, rows[start].line, notes)
+    return FirstRows(heads, body, rows[start].line, notes)
 
 
-def _first_rows(records: Iterable[tuple[int, Sequence[str]]]) -> list[Row]:
+def _filled_rows(records: Iterable[tuple[int, Sequence[str]]]) -> list[Row]:
     rows: list[Row] = []
     seen = 0
     for line, record in islice(records, _MOST_LINES):
@@ -132,7 +132,7 @@ def _first_rows(records: Iterable[tuple[int, Sequence[str]]]) -> list[Row]:
 
 
 def _is_title(rows: list[Row], usual: int, layout: Layout) -> bool:
-    """Whether the first of `rows` stands above a table whose rows have `usual` cells."""
+    """Whether the first of `rows` is a title above a table whose rows have `usual` cells."""
     row, below = rows[0].cells, rows[1].cells
     if layout.header is False:
         return _is_name(row[0]) and (row[0].startswith("# ") or len(row) == 1 < usual)
@@ -142,14 +142,21 @@ def _is_title(rows: list[Row], usual: int, layout: Layout) -> bool:
         return False
     if len(row) == 2 < usual:
         # A short header over bare numbers is still the header; its rows will be refused.
-        return not _all_names(row) or any(map(_is_name, below)) or _gap(rows, 1) or not row[0]
+        return (
+            not _all_names(row)
+            or any(map(_is_name, below))
+            or _follows_empty_line(rows, 1)
+            or not row[0]
+        )
     known, known_below = (sum(bool(role_of(cell)) for cell in cells) for cells in (row, below))
-    apart = _gap(rows, 1) or (2 * len(row) <= len(below) and any(map(_is_name, below)))
+    wider_header = 2 * len(row) <= len(below) and any(map(_is_name, below))
+    apart = _follows_empty_line(rows, 1) or wider_header
     if len(row) < usual and (known_below > known or (apart and not known)):
         return True
     if len(row) == len(below) and role_of(below[0]) in TEXT_ROLES and known_below == 1:
         return False  # the subjects or labels of a table with a series a column
-    if _all_names(below) and (known_below, _variety(below)) > (known, _variety(row)):
+    distinct, distinct_below = (len(set(cells) - {""}) for cells in (row, below))
+    if _all_names(below) and (known_below, distinct_below) > (known, distinct):
         return True
     return _ends_in_a_header(rows, usual)
 
@@ -158,7 +165,7 @@ def _ends_in_a_header(rows: list[Row], usual: int) -> bool:
     """Whether only names and values stand here, up to an empty line and then a row of heads."""
     for place in range(1, len(rows) - 1):
         cells = rows[place].cells
-        if _gap(rows, place):
+        if _follows_empty_line(rows, place):
             # A header over rows of data looks the same, so the new one must prove itself.
             proven = place == 1 or not _all_names(rows[0].cells) or any(map(role_of, cells))
             return proven and _all_names(cells) and len(cells) >= usual
@@ -167,11 +174,7 @@ def _ends_in_a_header(rows: list[Row], usual: int) -> bool:
     return False
 
 
-def _variety(cells: list[str]) -> int:
-    return len(set(cells) - {""})
-
-
-def _gap(rows: list[Row], place: int) -> bool:
+def _follows_empty_line(rows: list[Row], place: int) -> bool:
     return rows[place].line > rows[place - 1].line + 1
 
 

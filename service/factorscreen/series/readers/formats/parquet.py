@@ -29,9 +29,11 @@ def read_parquet(content: bytes, layout: Layout) -> Table:
         input=content,
         capture_output=True,
         timeout=_MOST_SECONDS,
-        check=True,
         env=os.environ | {"POLARS_MAX_THREADS": "2", "RUST_BACKTRACE": "0"},
     )
+    if b"memory allocation" in decoder.stderr and not decoder.stdout:
+        check_unpacked_size(MAX_UNPACKED_BYTES + 1)  # one row group alone passed the memory limit
+    decoder.check_returncode()
     answer = io.BytesIO(decoder.stdout)
     rows, columns, unpacked = map(int, answer.readline().split())
     check_table_size(rows, columns)

@@ -6,10 +6,10 @@ import fastexcel
 import polars as pl
 
 from factorscreen.errors import Refusal
-from factorscreen.series.readers.formats.first_rows import read_top
+from factorscreen.series.readers.formats.first_rows import read_first_rows
 from factorscreen.series.readers.formats.workbook_limits import checked_archive
 from factorscreen.series.readers.options import Layout
-from factorscreen.series.readers.table import Table
+from factorscreen.series.readers.table import Table, as_frame
 from factorscreen.series.readers.wording import listed, quoted
 
 _LEAST_NUMBERS = 4  # a sheet with fewer is a cover or a legend
@@ -19,10 +19,10 @@ def read_workbook(content: bytes, layout: Layout) -> Table:
     archive, has_errors = checked_archive(content)
     book = fastexcel.read_excel(archive)
     name, height, cells = _chosen_sheet(book, layout)
-    top = read_top(_records(_frame(cells, height)), layout)
+    top = read_first_rows(_records(_frame(cells, height)), layout)
     notation = top.notation(layout, doubtful=",")
     if notation.decimal == ",":
-        # Only texts have that mark, so the true numbers, which alone pass for booleans, get it too.
+        # Give the numeric cells a decimal comma too. They alone can be loaded as booleans.
         is_number = _load(book, name, "boolean").is_not_null()
         cells = cells.str.replace(".", ",", literal=True).zip_with(is_number, cells)
     lines = range(top.last_line + 1, height + 1)
@@ -69,7 +69,7 @@ def _load(book: fastexcel.ExcelReader, name: str, kind: fastexcel.DType) -> pl.S
 
 
 def _frame(cells: pl.Series, height: int) -> pl.DataFrame:
-    return pl.DataFrame({str(at): cells.slice(at, height) for at in range(0, len(cells), height)})
+    return as_frame(cells.slice(at, height) for at in range(0, len(cells), height))
 
 
 def _records(cells: pl.DataFrame) -> Iterator[tuple[int, list[str]]]:

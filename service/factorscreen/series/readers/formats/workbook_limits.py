@@ -1,4 +1,4 @@
-"""The size of an .xlsx workbook once it is opened, which a small file can make enormous."""
+"""Limits on an .xlsx workbook's unpacked size, checked before it is loaded (zip bombs)."""
 
 import io
 import re
@@ -16,7 +16,7 @@ _FEW_CELLS, _MOST_EMPTY = 1_000_000, 50
 
 
 def checked_archive(content: bytes) -> tuple[bytes, bool]:
-    """The workbook packed anew from parts of a bearable size, and whether it has error cells."""
+    """The workbook repacked from its checked parts, and whether it has error cells."""
     checked, tags, longest_text = io.BytesIO(), pl.Series(dtype=pl.String), 0
     with zipfile.ZipFile(io.BytesIO(content)) as archive, zipfile.ZipFile(checked, "w") as copy:
         if "xl/workbook.xml" not in archive.namelist():
@@ -64,7 +64,5 @@ def _checked_cells(sheet: str) -> pl.Series:
 
 
 def _column_number(letters: str) -> int:
-    number = 0
-    for letter in letters.upper()[:8]:
-        number = 26 * number + ord(letter) - ord("A") + 1
-    return number
+    """A is 1, and AA is 27."""
+    return sum((ord(letter) - 64) * 26**p for p, letter in enumerate(letters.upper()[:8][::-1]))

@@ -1,4 +1,4 @@
-"""Refusals of tables whose rows could be taken for something that they are not."""
+"""Refusals of rows that could be misread: data as heads, totals as a series, a gap as no row."""
 
 import re
 
@@ -18,7 +18,7 @@ _LEAST_BARE_TIMES = 8
 
 
 def check_cells_have_heads(table: Table, layout: Layout) -> None:
-    """Cells beyond the header betray a row that was parted in the wrong places."""
+    """Cells beyond the header mean that a row was split in the wrong places."""
     if layout.header is False:
         return
     headed = [column for column, head in enumerate(table.heads) if head] or [0]
@@ -92,4 +92,5 @@ def _are_surely_times(table: Table, timed: list[int], beside_names: bool) -> boo
         return True
     # A trend or a ramp rises evenly too, but then the row below it does the same.
     enough = beside_names or len(timed) >= _LEAST_BARE_TIMES
-    return enough and times.is_even(clock) and not times.is_even(table.first_row(timed))
+    top = table.filter(np.arange(len(table)) == 0)
+    return enough and times.is_even(clock) and not times.is_even(top.numbers(timed)[0])

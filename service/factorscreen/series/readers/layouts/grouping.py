@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from factorscreen.limits import check_size
 from factorscreen.series.readers.layouts.plan import Plan
-from factorscreen.series.readers.layouts.roles import joined_names
+from factorscreen.series.readers.layouts.roles import NO_ONSET, joined_names
 from factorscreen.series.readers.parsing.heads import TEXT_ROLES, naming_roles
 from factorscreen.series.readers.table import Table
 from factorscreen.series.series_data import TEXT_FIELD_OF
@@ -42,8 +42,7 @@ def group_rows(table: Table, plan: Plan, onsets: NDArray[np.float64] | None) -> 
     check_size(len(series), 1, 1)
     if onsets is not None and series["onset"].has_nulls():
         row = series.filter(pl.col("onset").is_null())["row"][0]
-        problem = "is not the flash's time. Fill it in, or set `onset` for all series."
-        raise table.refusal("missing_cell", row, plan.roles["onset"], problem)
+        raise table.refusal("missing_cell", row, plan.roles["onset"], NO_ONSET)
     if keys and keys != ["series"]:
         series = series.with_columns(series=joined_names(table, plan.roles, series, keys))
     together = runs["owner"].is_sorted()
@@ -56,7 +55,7 @@ def group_rows(table: Table, plan: Plan, onsets: NDArray[np.float64] | None) -> 
 
 
 def _runs(table: Table, plan: Plan, onsets: NDArray[np.float64] | None) -> pl.DataFrame:
-    """A row for each stretch of rows with the same texts, so that each is looked at once."""
+    """Run-length encoding: a row for each run of rows with the same texts."""
     roles = (*TEXT_ROLES, *naming_roles(plan.roles))
     named = {role: plan.roles[role] for role in roles if role in plan.roles}
     cells = {role: table.columns[column] for role, column in named.items()}

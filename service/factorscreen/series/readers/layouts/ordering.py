@@ -10,7 +10,7 @@ from factorscreen.series.readers.table import Table
 
 Rows = NDArray[np.int64]
 
-# A clock that slips goes back now and then. Shuffled rows go back at every second step.
+# Share of backward steps: a faulty clock has few, and shuffled rows have about half.
 _RARELY = 0.2
 
 
@@ -19,8 +19,8 @@ def order_rows(
 ) -> Rows | None:
     """The rows in order, or None if they already stand so.
 
-    A pupil's clock that slips back is a fault of the recording. It stays, to be judged as one.
-    A coarse clock `may_tie` where the caller gives the exact times.
+    A pupil's clock that slips back is left unsorted, so that screening sees the fault.
+    `may_tie` allows equal times, where the caller gives exact ones in their place.
     """
     order = None if groups.owners is None else np.argsort(groups.owners, kind="stable")
     if clock is None:

@@ -1,10 +1,8 @@
-"""Which way a table lies, and what each of its columns is for."""
+"""Deciding a table's layout, and the role of each of its columns."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-
-import polars as pl
 
 from factorscreen.errors import Refusal
 from factorscreen.series.readers.layouts import ambiguities
@@ -77,7 +75,7 @@ def find_roles(table: Table, layout: Layout, values: list[int], pupil: bool) -> 
         if (role := heads.role_of(head)) and column not in taken and table.sample(column):
             if column in naming and role not in also:
                 continue
-            # A pupil's clock is a column of seconds sooner than one of dates.
+            # For a pupil's clock, prefer a column of seconds to one of dates.
             dated = pupil and times.holds_dates(table, column)
             candidates.append((dated, heads.ROLE_NAMES[role].index(heads.bare(head)), column, role))
     for *_, column, role in sorted(candidates):
@@ -147,7 +145,7 @@ def _plan_wide(table: Table, layout: Layout, plan: Plan, timed: list[int]) -> No
 
 def _block_of_numbers(table: Table, layout: Layout, plan: Plan) -> list[int]:
     """From the first column of numbers on. An empty one is a gap, not a shift in time."""
-    spare = [column for column in _spare(table, plan) if not _is_index(table, column, layout)]
+    spare = _candidates(table, layout, plan)
     for end in (0, -1):
         while spare and table.sample(spare[end]) and not table.holds_numbers(spare[end]):
             spare.pop(end)
@@ -180,7 +178,7 @@ def _plan_long(table: Table, layout: Layout, plan: Plan, signal: Signal | None) 
     if "time" in roles:
         plan.time_head = table.heads[roles["time"]]
         plan.calendar = times.calendar_columns(table, roles["time"], _spare(table, plan))
-    spare = [column for column in _spare(table, plan) if not _is_index(table, column, layout)]
+    spare = _candidates(table, layout, plan)
     named = any(role in roles for role in heads.TEXT_ROLES)
     numeric = [column for column in spare if table.holds_numbers(column)]
     if plan.pupil and numeric and not named:
@@ -243,15 +241,14 @@ def _pupil_sizes(table: Table, numeric: list[int], signal: Signal | None) -> lis
 def _names_series(table: Table, plan: Plan, column: int, layout: Layout) -> bool:
     """Whether a column of words tells series apart: countries over years, or observations."""
     if "time" in plan.roles:
-        clock = {str(c): table.columns[c] for c in [plan.roles["time"], *plan.calendar]}
-        repeats = len(table) - pl.DataFrame(clock).n_unique()
+        repeats = len(table) - table.distinct_rows([plan.roles["time"], *plan.calendar])
         return 4 * repeats > len(table)
     distinct = table.columns[column].n_unique() == len(table)
     return distinct and len(plan.values) > 1 and not plan.pupil and not layout.layout
 
 
 def _spare(table: Table, plan: Plan) -> list[int]:
-    """The columns that have no use yet, less the empty ones that no head calls for."""
+    """The columns with no use yet, less those that have neither a head nor a cell."""
     used = {*plan.roles.values(), *plan.values, *plan.calendar}
     end = len(table.heads)
     while end and not table.heads[end - 1] and not table.sample(end - 1):
@@ -264,6 +261,7 @@ def _spare(table: Table, plan: Plan) -> list[int]:
     ]
 
 
-def _is_index(table: Table, column: int, layout: Layout) -> bool:
-    """The row names that pandas and R write first, under no head."""
-    return column == 0 and layout.header is not False and table.heads[0] in ("", "Unnamed: 0")
+def _candidates(table: Table, layout: Layout, plan: Plan) -> list[int]:
+    """The spare columns, less the row names that pandas and R write first, under no head."""
+    has_index = layout.header is not False and table.heads[0] in ("", "Unnamed: 0")
+    return [column for column in _spare(table, plan) if column or not has_index]

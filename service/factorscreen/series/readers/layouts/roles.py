@@ -18,6 +18,7 @@ from factorscreen.series.readers.table import Table
 from factorscreen.series.readers.wording import listed
 from factorscreen.series.series_data import TEXT_FIELD_OF
 
+NO_ONSET = "is not the flash's time. Fill it in, or set `onset` for all series."
 _YES, _NO = ["1", "1.0", "true", "t", "yes", "y"], ["0", "0.0", "false", "f", "no", "n"]
 
 
@@ -58,9 +59,10 @@ def read_onsets(table: Table, plan: Plan, layout: Layout) -> NDArray[np.float64]
 
 
 def check_onset(table: Table, column: int, onsets: NDArray[np.float64], layout: Layout) -> None:
-    if layout.onset is not None and (other := np.abs(onsets - layout.onset) > SAME_ONSET).any():
+    if layout.onset is not None:
         problem = f"contradicts `onset`, {layout.onset} s. Leave `onset` out, or correct the file."
-        raise table.refusal("conflicting_fields", int(other.argmax()), column, problem)
+        faulty = np.abs(onsets - layout.onset) > SAME_ONSET
+        table.check(faulty, "conflicting_fields", column, problem)
 
 
 def read_valid(table: Table, plan: Plan) -> NDArray[np.bool_] | None:
@@ -72,9 +74,8 @@ def read_valid(table: Table, plan: Plan) -> NDArray[np.bool_] | None:
         yes, no = cells.is_in(_YES), cells.is_in(_NO)
     else:
         yes, no = cells == 1, cells == 0
-    if not (known := (yes | no).fill_null(False)).all():
-        problem = "is not a validity flag. Write 1 or true, or 0 or false."
-        raise table.refusal("bad_flag", (~known).arg_true()[0], plan.roles["valid"], problem)
+    problem = "is not a validity flag. Write 1 or true, or 0 or false."
+    table.check(~(yes | no).fill_null(False).to_numpy(), "bad_flag", plan.roles["valid"], problem)
     return yes.to_numpy()
 
 

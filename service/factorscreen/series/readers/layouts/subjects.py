@@ -1,11 +1,9 @@
-"""Whose the series are where no head says so, so that a repeat does not count as a person."""
-
-import polars as pl
+"""Finding the subjects' column where no head names it, so that repeats do not count as people."""
 
 from factorscreen.errors import Refusal
 from factorscreen.series.readers.options import Layout, Shape
 from factorscreen.series.readers.parsing import heads
-from factorscreen.series.readers.table import Table
+from factorscreen.series.readers.table import Table, as_frame
 from factorscreen.series.readers.wording import listed, quoted
 
 _PEOPLE = ("id", "name")
@@ -24,7 +22,10 @@ def find_subject(
         return
     if shape != "wide" and len(keys | people) == 1 and not trials:
         return
-    series = table if shape == "wide" else _first_rows(table, keys)
+    series = table
+    if shape != "wide":  # keep a row for each series
+        names = as_frame(table.columns[column] for column in keys).to_struct()
+        series = table.filter(names.is_first_distinct().to_numpy())
 
     def are_shared(column: int) -> bool:
         return bool(series.columns[column].drop_nulls().is_duplicated().any())
@@ -51,11 +52,3 @@ def find_subject(
         )
     if trials and len(people) == 1:
         roles["subject"] = min(people)
-
-
-def _first_rows(table: Table, keys: set[int]) -> Table:
-    """A row for each series of a long table."""
-    names = pl.DataFrame({str(column): table.columns[column] for column in keys})
-    return table.filter(
-        names.select(pl.struct(pl.all()).is_first_distinct()).to_series().to_numpy()
-    )

@@ -7,7 +7,7 @@ import polars as pl
 from factorscreen.series.readers.options import Layout
 from factorscreen.series.readers.parsing import times
 from factorscreen.series.readers.parsing.heads import TEXT_ROLES, role_of
-from factorscreen.series.readers.table import Table, check_table_size
+from factorscreen.series.readers.table import Table, as_frame, check_table_size
 
 
 def is_transposed(table: Table, layout: Layout, pupil: bool) -> bool:
@@ -28,7 +28,7 @@ def transpose(table: Table) -> Table:
     """The same table with a series a row."""
     kept = [c for c in range(1, len(table.columns)) if table.heads[c] or table.sample(c)] or [1]
     check_table_size(len(kept), len(table) + 1)
-    rows = pl.DataFrame({str(column): table.columns[column] for column in kept}).cast(pl.String)
+    rows = as_frame(table.columns[column] for column in kept).cast(pl.String)
     return replace(
         table,
         heads=[table.heads[0], *table.texts(0).fill_null("")],

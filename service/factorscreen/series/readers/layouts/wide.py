@@ -1,18 +1,15 @@
 """A wide table: a series a row, with the times as heads."""
 
 import re
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
 from factorscreen.limits import check_size
+from factorscreen.series.readers.layouts import roles
 from factorscreen.series.readers.layouts.plan import Plan
-from factorscreen.series.readers.layouts.roles import (
-    read_onsets,
-    read_texts,
-    unless_times_are_stated,
-)
 from factorscreen.series.readers.options import Layout
 from factorscreen.series.readers.parsing import times
 from factorscreen.series.readers.parsing.heads import unit_of
@@ -21,13 +18,14 @@ from factorscreen.series.readers.table import Table, filled_lengths
 from factorscreen.series.readers.wording import quoted
 from factorscreen.series.series_set import SeriesSet
 
+# What is left of a mistyped time, or a spreadsheet's error in its place.
 _BROKEN = re.compile(r"\d[.,]\d|^#.|^-?inf")
 
 
 def read_wide(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
     check_size(len(table), len(plan.values), 1)
     columns, clock = plan.values, None
-    with unless_times_are_stated(table, layout):
+    with roles.unless_times_are_stated(table, layout):
         columns, clock = _timed_columns(table, plan, layout)
     values = table.numbers(columns)
     lengths = None
@@ -38,15 +36,11 @@ def read_wide(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
         table.notes.append(
             f"Some rows end early, first on line {table.short_line}. They are shorter series."
         )
-    roles = plan.roles
-    texts = read_texts(table, roles)
-    onsets = read_onsets(table, plan, layout)
-    if onsets is not None and (missing := np.isnan(onsets)).any():
-        problem = "is not the flash's time. Fill it in, or set `onset` for all series."
-        raise table.refusal("missing_cell", int(missing.argmax()), roles["onset"], problem)
-    return SeriesSet.of(
-        values, clock, lengths=lengths, onsets=onsets, valid=None, variables=None, **texts
-    )
+    texts: dict[str, Any] = roles.read_texts(table, plan.roles)
+    onsets = roles.read_onsets(table, plan, layout)
+    if onsets is not None:
+        table.check(np.isnan(onsets), "missing_cell", plan.roles["onset"], roles.NO_ONSET)
+    return SeriesSet.of(values, clock, lengths=lengths, onsets=onsets, **texts)
 
 
 def _timed_columns(

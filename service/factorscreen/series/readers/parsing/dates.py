@@ -88,15 +88,12 @@ def date_numbers(dates: pl.Series) -> tuple[NDArray[np.float64], str]:
 
 
 def _parse(spelt: pl.Series, day: str) -> pl.Series:
-    def attempt(cells: pl.Series, hour: str) -> pl.Series:
-        dates = cells.str.to_datetime(day + hour, time_unit="us", strict=False)
-        return dates.dt.replace_time_zone(None)
-
     # %Y would take the 24 of 01-02-24 for the year 24.
     year = r"^\d{4}-" if day.startswith("%Y") else r"^\d\d?-\w+-\d{4}"
     spelt = spelt.set(~spelt.str.contains(year).fill_null(False), None)
-    dates = attempt(spelt, "")
-    for hour in _HOURS[1:]:
+    dates = pl.Series(dtype=pl.Datetime("us")).extend_constant(None, len(spelt))
+    for hour in _HOURS:
         if dates.null_count() > spelt.null_count():
-            dates = dates.fill_null(attempt(spelt, hour))
+            parsed = spelt.str.to_datetime(day + hour, time_unit="us", strict=False)
+            dates = dates.fill_null(parsed.dt.replace_time_zone(None))
     return dates

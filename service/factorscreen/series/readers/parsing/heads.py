@@ -52,7 +52,7 @@ _SIZE_UNITS: dict[Signal, str] = {
 
 _ROLE_OF = {name: role for role, names in ROLE_NAMES.items() for name in names}
 _UNIT_OF = {word: unit for unit, words in _TIME_UNITS.items() for word in words.split()}
-# 't_min' is a lowest temperature sooner than a time.
+# 't_min' is more likely a minimum temperature than a time in minutes.
 _UNIT = re.compile(rf"(?!(?<=^t)_min)_(?:in_)?(?:{'|'.join(_UNIT_OF)})$")
 
 

@@ -14,7 +14,7 @@ from factorscreen.series.readers.wording import quoted
 _DATE_HEAD = re.compile(r"date(_?time)?|datum|fecha|дата|recorded_at|quarter|month|week|day")
 _DAY_OF_1970, _DAY_OF_2100 = 25_569, 73_051
 _NO_DAY = r"^1899-12-3[01] "  # the date that a spreadsheet gives to a time of day
-_TOO_QUICK = 1e-5  # no pupil is sampled at steps of so few seconds, so they are days
+_TOO_QUICK = 1e-5  # steps this small are days: as seconds, they would mean over 100 kHz
 
 
 def with_serials_as_dates(table: Table, pupil: bool) -> Table:

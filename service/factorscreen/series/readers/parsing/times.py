@@ -49,7 +49,7 @@ def head_times(table: Table, columns: Sequence[int], layout: Layout, corner: str
         return Refusal(code, f"The head {quoted(heads[place])} {problem}")
 
     if any(map(dates.is_date, heads)):
-        return _from_dates(table, dates.parse_dates(pl.Series(heads), layout.date_order, refuse))
+        return _from_dates(table, pl.Series(heads), layout.date_order, refuse)
     spelt = (re.sub(r"^[^-+−\d.,]*|[^\d.,]*$", "", h.lower().replace("x.", "-")) for h in heads)
     times = np.array([float(head.replace(",", ".").replace("−", "-")) for head in spelt])
     units = [time_unit(head, layout) if unit_of(head) else None for head in heads]
@@ -109,7 +109,7 @@ def column_times(table: Table, column: int, parts: Sequence[int], layout: Layout
         times, note = dates.clock_seconds(cells, refuse)
         table.notes.append(note)
         return times
-    return _from_dates(table, dates.parse_dates(cells, layout.date_order, refuse))
+    return _from_dates(table, cells, layout.date_order, refuse)
 
 
 def time_unit(head: str, layout: Layout) -> str | None:
@@ -142,8 +142,8 @@ def counts_samples(times: Times) -> bool:
     return times[0] in (0, 1) and bool((times == times[0] + np.arange(len(times))).all())
 
 
-def _from_dates(table: Table, parsed: pl.Series) -> Times:
-    times, note = dates.date_numbers(parsed)
+def _from_dates(table: Table, cells: pl.Series, order: str | None, refuse: dates.Refuse) -> Times:
+    times, note = dates.date_numbers(dates.parse_dates(cells, order, refuse))
     table.notes.append(note)
     return times
 
@@ -160,7 +160,7 @@ def _from_calendar(table: Table, year: int, parts: Sequence[int]) -> Times:
         return table.refusal(code, row, year, "makes no date with its month and day. Correct it.")
 
     spelt = [f"{y:.0f}-{m}-{d}" for y, m, d in zip(years, months, part["day"], strict=True)]
-    return _from_dates(table, dates.parse_dates(pl.Series(spelt), None, refuse))
+    return _from_dates(table, pl.Series(spelt), None, refuse)
 
 
 def _calendar_part(table: Table, column: int) -> NDArray[np.int64]:
@@ -168,8 +168,6 @@ def _calendar_part(table: Table, column: int) -> NDArray[np.int64]:
     cells = table.texts(column).str.to_lowercase().str.strip_prefix("q")
     cells = cells.str.replace(r"^([a-z]{3})[a-z]*$", "$1").replace(_MONTHS)
     numbers = cells.cast(pl.Float64, strict=False).to_numpy()
-    if not (known := np.isin(numbers, np.arange(_CALENDAR_PARTS[name]) + 1)).all():
-        raise table.refusal(
-            "bad_time", int(known.argmin()), column, f"is not a {name}. Correct it."
-        )
+    known = np.isin(numbers, np.arange(_CALENDAR_PARTS[name]) + 1)
+    table.check(~known, "bad_time", column, f"is not a {name}. Correct it.")
     return numbers.astype(np.int64)
