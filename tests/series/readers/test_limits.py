@@ -6,12 +6,15 @@ import zipfile
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from factorscreen.errors import Refusal
 from factorscreen.series.readers import table
+from factorscreen.series.readers.formats import parquet
 
 CELLS = ["", "1", "0.5", "1,5", "-2", "NA", "inf", "a", '"', "2024-01-13", "1/2/2024", "1:00", "\0"]
 HEADS = ["id", "time", "year", "month", "date", "subject", "label", "onset", "valid", "eye", "v"]
@@ -120,3 +123,15 @@ def test_a_damaged_parquet_page_does_not_end_the_process(refused):
     count = b"\x4c\x15\x04"
     assert count in stream.getvalue()
     refused(stream.getvalue().replace(count, b"\x4c\x15\x03", 1), "malformed_file")
+
+
+@pytest.mark.parametrize("rows_a_group", [10, 600])
+def test_parquet_is_unpacked_no_further_than_the_limit(refused, monkeypatch, rows_a_group):
+    """In one group, the rows pass the decoder's memory limit before they can be counted."""
+    for module in (table, parquet):
+        monkeypatch.setattr(module, "MAX_UNPACKED_BYTES", 2**27)
+    stream, text = io.BytesIO(), pa.array(["x" * 1_000_000])
+    rows = pa.table({"id": pa.chunked_array([text] * 600)})
+    options = {"use_dictionary": False, "write_statistics": False, "compression": "zstd"}
+    pq.write_table(rows, stream, rows_a_group, **options)
+    refused(stream.getvalue(), "too_much_data", "unpacks")

@@ -109,7 +109,8 @@ def _plain_columns(top: FirstRows, layout: Layout) -> set[int]:
     """The columns that Polars may parse as numbers at once, which spares a copy as text."""
     cells = (cell for row in top.body for cell in enumerate(row.cells))
     odd = {column for column, cell in cells if not _PLAIN_NUMBER.fullmatch(cell)}
-    return set(range(1, len(top.heads))) - odd - text_columns(top.heads, layout)
+    width = max(len(top.heads), *(len(row.cells) for row in top.body))
+    return set(range(1, width)) - odd - text_columns(top.heads, layout)
 
 
 def _short_line(text: bytes, delimiter: bytes, top: FirstRows) -> int | None:
