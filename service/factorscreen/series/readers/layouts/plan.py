@@ -1,17 +1,15 @@
-"""Which way a table lies, and what each of its columns is for."""
+"""Deciding a table's layout, and the role of each of its columns."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-import polars as pl
-
 from factorscreen.errors import Refusal
-from factorscreen.series.readers.cells import heads, times
-from factorscreen.series.readers.cells.table import Table
-from factorscreen.series.readers.layout import Layout, Shape
-from factorscreen.series.readers.layouts import checks
+from factorscreen.series.readers.layouts import ambiguities
 from factorscreen.series.readers.layouts.subjects import find_subject
+from factorscreen.series.readers.options import Layout, Shape
+from factorscreen.series.readers.parsing import heads, times
+from factorscreen.series.readers.table import Table
 from factorscreen.series.readers.wording import listed, quoted
 from factorscreen.series.series_set import Signal
 
@@ -21,8 +19,8 @@ _NOT_PUPIL_SIZE = re.compile(
     r"|^(note|comment|event|marker|trigger|message)s?(_|$)"
 )
 _COVARIATE = re.compile(r"(age|bmi|sex|gender|weight|height|dose)(_|$)")
-_LEAST_NUMBERED = 3  # fewer heads that differ only in a number are no run of samples
-_FEW_COLUMNS = 10  # more than a pupil tracker has variables, fewer than a curve has samples
+LEAST_NUMBERED = 3  # fewer heads that differ only in a number are no run of samples
+FEW_COLUMNS = 10  # more than a pupil tracker has variables, fewer than a curve has samples
 
 
 @dataclass
@@ -40,11 +38,11 @@ class Plan:
 
 def make_plan(table: Table, layout: Layout, signal: Signal | None) -> Plan:
     pupil = signal not in (None, "generic")
-    checks.check_cells_have_heads(table, layout)
+    ambiguities.check_cells_have_heads(table, layout)
     chosen = [heads.find(table.heads, name, "value_columns") for name in layout.value_columns or []]
-    roles = _find_roles(table, layout, chosen, pupil)
+    roles = find_roles(table, layout, chosen, pupil)
     timed = [column for column in times.time_heads(table.heads) if column not in roles.values()]
-    checks.check_first_row_is_header(table, timed, layout)
+    ambiguities.check_first_row_is_header(table, timed, layout)
     plan = Plan(layout.layout or _shape(table, layout, roles, timed, pupil), pupil, roles, chosen)
     if plan.shape == "wide":
         _plan_wide(table, layout, plan, timed)
@@ -61,11 +59,11 @@ def make_plan(table: Table, layout: Layout, signal: Signal | None) -> Plan:
     find_subject(table, layout, plan.roles, _spare(table, plan), plan.shape, pupil)
     if unused := [table.name(column) for column in _spare(table, plan)]:
         table.notes.append(f"These columns were not used: {listed(unused)}.")
-    checks.check_last_row_is_data(table, roles.get("series", roles.get("subject")), layout)
+    ambiguities.check_last_row_is_data(table, roles.get("series", roles.get("subject")), layout)
     return plan
 
 
-def _find_roles(table: Table, layout: Layout, values: list[int], pupil: bool) -> dict[str, int]:
+def find_roles(table: Table, layout: Layout, values: list[int], pupil: bool) -> dict[str, int]:
     """The roles that the caller gives to columns, and then those that their heads suggest."""
     roles = heads.stated_roles(table.heads, layout)
     naming = {roles[role] for role in heads.naming_roles(roles)}
@@ -77,7 +75,7 @@ def _find_roles(table: Table, layout: Layout, values: list[int], pupil: bool) ->
         if (role := heads.role_of(head)) and column not in taken and table.sample(column):
             if column in naming and role not in also:
                 continue
-            # A pupil's clock is a column of seconds sooner than one of dates.
+            # For a pupil's clock, prefer a column of seconds to one of dates.
             dated = pupil and times.holds_dates(table, column)
             candidates.append((dated, heads.ROLE_NAMES[role].index(heads.bare(head)), column, role))
     for *_, column, role in sorted(candidates):
@@ -106,7 +104,7 @@ def _shape(
         return "wide" if len(timed) > 2 and (one_each or not down or not numbered) else "long"
     if len(timed) > 1:
         return "long" if numbered and 0 not in timed and times.starts_with_clock(table) else "wide"
-    if pupil and len(table.columns) > _FEW_COLUMNS and _pupil_clock(table) is None:
+    if pupil and len(table.columns) > FEW_COLUMNS and _pupil_clock(table) is None:
         if named or not table.holds_numbers(0):
             return "wide"
         raise _ambiguous("has no times, so its curves may be its rows or its columns")
@@ -147,7 +145,7 @@ def _plan_wide(table: Table, layout: Layout, plan: Plan, timed: list[int]) -> No
 
 def _block_of_numbers(table: Table, layout: Layout, plan: Plan) -> list[int]:
     """From the first column of numbers on. An empty one is a gap, not a shift in time."""
-    spare = [column for column in _spare(table, plan) if not _is_index(table, column, layout)]
+    spare = _candidates(table, layout, plan)
     for end in (0, -1):
         while spare and table.sample(spare[end]) and not table.holds_numbers(spare[end]):
             spare.pop(end)
@@ -159,7 +157,7 @@ def _without_covariates(table: Table, columns: list[int], pupil: bool) -> list[i
     numbered = (column for column in columns if re.search(r"\d", table.heads[column]))
     stems = {column: re.sub(r"[\W\d_]", "", table.heads[column].lower()) for column in numbered}
     counts = Counter(stems.values())
-    samples = [column for column, stem in stems.items() if counts[stem] >= _LEAST_NUMBERED]
+    samples = [column for column, stem in stems.items() if counts[stem] >= LEAST_NUMBERED]
     if 2 * len(samples) <= len(columns) and not (pupil and samples):
         return columns
     run = [column for column in columns if samples[0] <= column <= samples[-1]]
@@ -180,7 +178,7 @@ def _plan_long(table: Table, layout: Layout, plan: Plan, signal: Signal | None) 
     if "time" in roles:
         plan.time_head = table.heads[roles["time"]]
         plan.calendar = times.calendar_columns(table, roles["time"], _spare(table, plan))
-    spare = [column for column in _spare(table, plan) if not _is_index(table, column, layout)]
+    spare = _candidates(table, layout, plan)
     named = any(role in roles for role in heads.TEXT_ROLES)
     numeric = [column for column in spare if table.holds_numbers(column)]
     if plan.pupil and numeric and not named:
@@ -243,15 +241,14 @@ def _pupil_sizes(table: Table, numeric: list[int], signal: Signal | None) -> lis
 def _names_series(table: Table, plan: Plan, column: int, layout: Layout) -> bool:
     """Whether a column of words tells series apart: countries over years, or observations."""
     if "time" in plan.roles:
-        clock = {str(c): table.columns[c] for c in [plan.roles["time"], *plan.calendar]}
-        repeats = len(table) - pl.DataFrame(clock).n_unique()
+        repeats = len(table) - table.distinct_rows([plan.roles["time"], *plan.calendar])
         return 4 * repeats > len(table)
     distinct = table.columns[column].n_unique() == len(table)
     return distinct and len(plan.values) > 1 and not plan.pupil and not layout.layout
 
 
 def _spare(table: Table, plan: Plan) -> list[int]:
-    """The columns that have no use yet, less the empty ones that no head calls for."""
+    """The columns with no use yet, less those that have neither a head nor a cell."""
     used = {*plan.roles.values(), *plan.values, *plan.calendar}
     end = len(table.heads)
     while end and not table.heads[end - 1] and not table.sample(end - 1):
@@ -264,6 +261,7 @@ def _spare(table: Table, plan: Plan) -> list[int]:
     ]
 
 
-def _is_index(table: Table, column: int, layout: Layout) -> bool:
-    """The row names that pandas and R write first, under no head."""
-    return column == 0 and layout.header is not False and table.heads[0] in ("", "Unnamed: 0")
+def _candidates(table: Table, layout: Layout, plan: Plan) -> list[int]:
+    """The spare columns, less the row names that pandas and R write first, under no head."""
+    has_index = layout.header is not False and table.heads[0] in ("", "Unnamed: 0")
+    return [column for column in _spare(table, plan) if column or not has_index]
