@@ -9,10 +9,10 @@ from functools import partial
 
 import numpy as np
 
+import factorscreen as fs
 from benchmarks.speed.timing import Row, compare
 from benchmarks.studies.factorization import noise, signal
 from factorscreen.arrays import Floats
-from factorscreen.methods.factorization.selection import select
 
 PEER = "NumPy SVD, rank alone"
 
@@ -31,5 +31,9 @@ def rows(rng: np.random.Generator) -> Iterator[Row]:
     for count, length, target in [(1_000, 1_000, None), (100, 10_000, None), (1_000, 10_000, 2.0)]:
         data = signal(rng, count, length, 5, 48, "periodic") + noise(rng, count, length)
         work, peer = f"Factorisation, {count:,} × {length:,}", partial(plain_formula, data)
-        yield compare(f"{work}: rank", partial(select, data, "none"), PEER, peer, target)
-        yield compare(f"{work}: structure, τ and rank", partial(select, data), PEER, peer, target)
+        yield compare(
+            f"{work}: rank", partial(fs.factorization, data, structure="none"), PEER, peer, target
+        )
+        yield compare(
+            f"{work}: structure, τ and rank", partial(fs.factorization, data), PEER, peer, target
+        )

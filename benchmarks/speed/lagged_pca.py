@@ -6,11 +6,10 @@ from functools import partial
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
+import factorscreen as fs
 from benchmarks.speed.timing import Row, compare
-from factorscreen.analyses.lagged_pca import KIND
-from factorscreen.arrays import Floats, ignore_progress
+from factorscreen.arrays import Floats
 from factorscreen.methods.lagged_pca.components import Design, lagged_components
-from factorscreen.series.series_set import SeriesSet
 
 COMPONENTS, CLUSTERS = 3, 4
 SHAPES = [(24, 68, 8), (100, 1_000, 50), (1_000, 100, 50), (1_000, 1_000, 50)]
@@ -39,7 +38,6 @@ def plain_analysis(cube: Floats) -> object:
 
 
 def rows(rng: np.random.Generator) -> Iterator[Row]:
-    options = KIND.options(dataset_id="bench", components=COMPONENTS, clusters=CLUSTERS, max_lag=0)
     for shape in SHAPES:
         count, _, width = shape
         cube = rng.standard_normal(shape)
@@ -55,7 +53,7 @@ def rows(rng: np.random.Generator) -> Iterator[Row]:
         )
         yield compare(
             f"The same with checks and clusters, {size}",
-            partial(KIND.run, options, SeriesSet.of(cube), ignore_progress),
+            partial(fs.lagged_pca, cube, components=COMPONENTS, clusters=CLUSTERS, max_lag=0),
             "NumPy formula, SciPy Ward",
             partial(plain_analysis, cube),
             target,

@@ -5,11 +5,10 @@ from functools import partial
 
 import numpy as np
 
+import factorscreen as fs
 from benchmarks.speed.timing import Row, compare
-from factorscreen.analyses.orbit import KIND
-from factorscreen.arrays import Floats, ignore_progress
+from factorscreen.arrays import Floats
 from factorscreen.methods.orbit.relations import relate
-from factorscreen.series.series_set import SeriesSet
 
 SHAPES = [(60, 4), (1_000, 50), (10_000, 50), (100_000, 50)]
 TARGET_SHAPE = (10_000, 50)
@@ -31,7 +30,6 @@ def plain_points(values: Floats) -> Floats:
 
 
 def rows(rng: np.random.Generator) -> Iterator[Row]:
-    options = KIND.options(dataset_id="bench")
     for shape in SHAPES:
         values = rng.standard_normal(shape).cumsum(axis=0)
         size = f"{shape[1]} variables × {shape[0]:,}"
@@ -44,5 +42,5 @@ def rows(rng: np.random.Generator) -> Iterator[Row]:
         )
         yield compare(
             f"The whole orbit analysis, with developmental PCA, {size}",
-            partial(KIND.run, options, SeriesSet.of(values[None]), ignore_progress),
+            partial(fs.orbit, values),
         )

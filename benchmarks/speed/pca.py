@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 from sklearn.decomposition import PCA
 
+import factorscreen as fs
 from benchmarks.speed.timing import Row, compare
-from factorscreen.methods.pca import principal_components
 
 SHAPES = [(544, 155), (5_440, 155), (54_400, 155), (155, 5_440)]
 
@@ -20,7 +20,7 @@ def rows(rng: np.random.Generator) -> Iterator[Row]:
         for solver in ("auto", "full"):
             yield compare(
                 f"PCA with all scores, {count:,} × {width:,}",
-                partial(principal_components, data),
+                partial(fs.pca, data, components=min(count - 1, width)),
                 f"scikit-learn, solver {solver}",
                 partial(PCA(svd_solver=solver).fit_transform, data),
             )

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import fft
 from scipy.sparse.linalg import LinearOperator, svds
 
+import factorscreen as fs
 from benchmarks.speed.timing import Row, compare
 from factorscreen.arrays import Floats
 from factorscreen.methods.ssa.decomposition import decompose
@@ -74,5 +75,7 @@ def rows(rng: np.random.Generator) -> Iterator[Row]:
         series = simulate(rng, 100_000)
         yield beside_arpack(name, series, 50_000, target)
         yield beside_arpack(name, series, 30_000, None)
+        whole = partial(fs.ssa, series, components=COMPONENTS)
+        yield compare(f"The whole SSA, with periods and groups, 100,000 points: {name}", whole)
         longer = partial(ours, simulate(rng, 1_000_000), 500_000)
         yield compare(f"SSA, 1,000,000 points, window 500,000: {name}", longer)

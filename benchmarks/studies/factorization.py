@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.signal import lfilter
 
+import factorscreen as fs
 from factorscreen.arrays import Floats
-from factorscreen.methods.factorization.fit import fit
-from factorscreen.methods.factorization.selection import select
 from factorscreen.methods.factorization.structures import Structure, expand
 
 NOISES = {"white": ([1], [1]), "MA(1) 0.6": ([1, 0.6], [1]), "AR(1) 0.5": ([1], [1, -0.5])}
@@ -41,7 +40,8 @@ def error_rates(
         errors = []
         for _ in range(runs):
             truth = signal(rng, count, length, rank, tau, "periodic")
-            fitted = fit(truth + noise(rng, count, length), "periodic", tau, rank).fitted
+            data = truth + noise(rng, count, length)
+            fitted = fs.factorization(data, structure="periodic", tau=tau, rank=rank).fitted
             errors.append(np.mean((fitted - truth) ** 2))
         rate = rank * (count + tau) / (count * length)
         yield (count, length, rank, tau), float(np.mean(errors)), rate
@@ -54,7 +54,7 @@ def selection_rate(rng: np.random.Generator, runs: int, kind: str, structure: St
         rank, tau = int(rng.integers(1, 6)), int(rng.integers(7, 62))
         tau = {"none": 600, "periodic": tau, "smooth": tau | 1}[structure]
         data = signal(rng, 50, 600, rank, tau, structure) + noise(rng, 50, 600, kind)
-        best = select(data).best
+        best = fs.factorization(data)
         found += (best.structure, best.rank, best.tau) == (structure, rank, tau)
     return found / runs
 

@@ -11,9 +11,8 @@ from itertools import product
 import numpy as np
 from scipy.stats import ortho_group
 
-from factorscreen.analyses.lagged_pca import KIND
-from factorscreen.arrays import Floats, Ints, ignore_progress
-from factorscreen.series.series_set import SeriesSet
+import factorscreen as fs
+from factorscreen.arrays import Floats, Ints
 
 VARIABLES, BURN_IN, RUNS = 5, 50, 100
 READINGS = [  # joint coefficients, the intercepts' size, T
@@ -122,8 +121,7 @@ def adjusted_rand(first: Ints, second: Ints) -> float:
 
 
 def agreement(cube: Floats, classes: Ints, **options: object) -> float:
-    request = KIND.options.model_validate({"dataset_id": "study", "max_lag": 0, **options})
-    return adjusted_rand(KIND.run(request, SeriesSet.of(cube), ignore_progress).clusters, classes)
+    return adjusted_rand(fs.lagged_pca(cube, max_lag=0, **options).clusters, classes)
 
 
 def main() -> None:

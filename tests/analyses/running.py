@@ -13,13 +13,13 @@ def as_set(series):
 
 
 def run(kind, series, /, **options):
-    request = kind.options.model_validate({"dataset_id": "d", **options})
+    request = kind.options.model_validate(options)
     return kind.run(request, as_set(series), ignore_progress)
 
 
 def refusal(kind, series, /, **options):
     """The refusal that the request meets at submission."""
-    request = kind.options.model_validate({"dataset_id": "d", **options})
+    request = kind.options.model_validate(options)
     with pytest.raises(Refusal) as caught:
         kind.check(request, as_set(series))
     return caught.value

@@ -7,7 +7,7 @@ from factorscreen.errors import Refusal
 from factorscreen.series.series_set import SeriesSet
 from tests.analyses.running import refusal, run
 
-STRICT = EvenTimesOptions(dataset_id="d")
+STRICT = EvenTimesOptions()
 N = np.arange(120)
 EVEN = {
     "months in days": (np.datetime64("1999-01") + N).astype("datetime64[D]").astype(float),

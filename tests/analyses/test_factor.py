@@ -18,7 +18,7 @@ def sample(count, correlation=0.0):
 
 def from_matrix(matrix, observations=100, **options):
     matrix = matrix if isinstance(matrix, list) else matrix.tolist()
-    return {"dataset_id": None, "correlation": matrix, "observations": observations, **options}
+    return {"correlation": matrix, "observations": observations, **options}
 
 
 @pytest.mark.parametrize("extraction", ["principal_axis", "maximum_likelihood"])
@@ -84,15 +84,15 @@ def test_what_is_no_correlation_matrix_is_refused(matrix, fault):
 
 def test_other_refusals():
     rows, identity = sample(50)[0], np.eye(4)
-    for options in (
-        {"dataset_id": None},
-        {"observations": 50},
-        from_matrix(identity, None),
-        from_matrix(identity, dataset_id="d"),
-        from_matrix(identity, variables=["a"]),
-        from_matrix(identity, series=["a"]),
+    for data, options in (
+        (NOTHING, {}),
+        (rows, {"observations": 50}),
+        (NOTHING, from_matrix(identity, None)),
+        (rows, from_matrix(identity)),
+        (NOTHING, from_matrix(identity, variables=["a"])),
+        (NOTHING, from_matrix(identity, series=["a"])),
     ):
-        assert refusal(KIND, rows, **options).code == "conflicting_options"
+        assert refusal(KIND, data, **options).code == "conflicting_options"
     assert refusal(KIND, rows, factors=10).code == "too_many_factors"
     assert refusal(KIND, rows[:3], factors=3).code == "too_many_factors"
     assert refusal(KIND, rows * np.arange(10)).code == "constant_variable"

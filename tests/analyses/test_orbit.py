@@ -57,7 +57,7 @@ def test_components_are_ranked_like_variables():
 
 
 def test_the_total_is_selected_with_the_variables():
-    options = KIND.options(dataset_id="d", variables=["a", "b"], total="gdp")
+    options = KIND.options(variables=["a", "b"], total="gdp")
     assert options.variables == ["a", "b", "gdp"]
 
 

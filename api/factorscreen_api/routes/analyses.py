@@ -14,6 +14,7 @@ from factorscreen.resources.base import Page
 from factorscreen.resources.jobs import Job
 from factorscreen.resources.results import ResultFilter, ResultHeader
 from factorscreen.schema import Text
+from factorscreen.server.analyses import request_type
 from factorscreen_api.routing import ANALYSTS, Id, Uses, json_with_arrays, router_for
 
 router = router_for("analyses", ANALYSTS)
@@ -27,12 +28,13 @@ class AnalysisFilter(ResultFilter):
 
 def _add_routes(kind: Kind[Any, Any]) -> None:
     path, name = f"/analyses/{kind.name}", kind.name.replace("-", "_")
+    request = request_type(kind)
     result = create_model(
         f"{name.title().replace('_', '')}Analysis", __base__=(kind.findings, ResultHeader)
     )
 
     @router.post(path, name=f"run_{name}", status_code=202, description=kind.summary)
-    def run(service: Uses, options: kind.options) -> Job:  # type: ignore[name-defined]
+    def run(service: Uses, options: request) -> Job:  # type: ignore[valid-type]
         return service.analyses.submit(kind, options)
 
     @router.get(f"{path}/{{id}}", name=f"get_{name}", response_model=result)

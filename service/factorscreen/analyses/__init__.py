@@ -1,1 +1,1 @@
-"""Analyses of a dataset, one module a kind."""
+"""The six analyses. Each has options, findings, a library function and a row in `kinds`."""

@@ -1,18 +1,18 @@
-"""For the analyses that count time in samples, where one lost row shifts every later phase."""
+"""The check that samples are evenly spaced, for the analyses that count time in samples."""
 
 import numpy as np
 
-from factorscreen.analyses.kind import DatasetSelection
+from factorscreen.analyses.kind import Selection
 from factorscreen.arrays import Floats
 from factorscreen.errors import Refusal
 
 # Calendar months and a device's jitter stay within this share of the usual step.
 _STEP_TOLERANCE = 0.25
-# A rounded clock stays in a band this many steps wide about an even one. A lost row does neither.
+# Rounded times stay in a band this many steps wide about a straight line. A lost row leaves it.
 _BAND = 0.5
 
 
-class EvenTimesOptions(DatasetSelection):
+class EvenTimesOptions(Selection):
     assume_even_times: bool = False
     """Treat unevenly spaced samples, such as trading days, as evenly spaced. Else: a refusal."""
 

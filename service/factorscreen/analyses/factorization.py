@@ -1,25 +1,31 @@
 """Structured factorisation of many series into a few latent ones."""
 
-from typing import Annotated, get_args
+from typing import Annotated, Any, get_args
 
 import numpy as np
 from pydantic import Field
 
 from factorscreen.analyses import shapes, sizes
 from factorscreen.analyses.even_times import EvenTimesOptions, check_even_times
-from factorscreen.analyses.kind import Findings, Kind
+from factorscreen.analyses.findings import Findings
+from factorscreen.analyses.kind import Kind
+from factorscreen.analyses.library import analyse
 from factorscreen.arrays import Floats, Progress
+from factorscreen.errors import Refusal
 from factorscreen.limits import MAX_LENGTH
-from factorscreen.methods.factorization.fit import check_not_zero, fit
+from factorscreen.methods.factorization.fit import fit
 from factorscreen.methods.factorization.selection import (
+    FactorizationCandidate,
     Selected,
     highest_selected_rank,
     open_structures,
     select,
 )
 from factorscreen.methods.factorization.structures import Structure
-from factorscreen.schema import Matrix, Result, Vector, axes
+from factorscreen.schema import Matrix, Vector, axes
+from factorscreen.series.data import DataLike
 from factorscreen.series.series_set import SeriesSet
+from factorscreen.validation import with_options
 
 MAX_GRAM_CELLS = 5_000**2
 CANDIDATES_SHOWN = 5
@@ -32,17 +38,6 @@ class FactorizationOptions(EvenTimesOptions):
     """The number of latent series. Left out, selected."""
     tau: Annotated[int, Field(ge=1, le=MAX_LENGTH)] | None = None
     """The period in samples, or the odd number of smooth Fourier terms. Left out, selected."""
-
-
-class FactorizationCandidate(Result):
-    structure: Structure
-    """Its structure."""
-    tau: int
-    """Its τ."""
-    rank: int
-    """The best rank at this τ."""
-    criterion: float
-    """The residual sum of squares plus the penalty. The lowest wins."""
 
 
 class FactorizationFindings(Findings):
@@ -73,6 +68,17 @@ class FactorizationFindings(Findings):
     candidates: list[FactorizationCandidate]
     """The best few of each structure that were fitted, the winner first."""
 
+    _printed = ("singular_values",)
+
+
+@with_options(FactorizationOptions)
+def factorization(data: DataLike, **options: Any) -> FactorizationFindings:
+    """Many series as mixtures of a few latent ones. A row of a plain table or array is a series.
+
+    Other keywords describe the data, as for `read`.
+    """
+    return analyse(KIND, data, "wide", options)
+
 
 def check(options: FactorizationOptions, series: SeriesSet) -> tuple[Floats, list[str], list[str]]:
     """The data as series × time, the rows' names, and any warnings."""
@@ -80,7 +86,11 @@ def check(options: FactorizationOptions, series: SeriesSet) -> tuple[Floats, lis
     columns, names = shapes.channels(series, shapes.complete_cube(series))
     data = columns.T
     open_structures(data.shape, options.structure, options.tau, options.rank)
-    check_not_zero(data)
+    if not data.any():
+        raise Refusal(
+            "no_variation",
+            "Every value is zero, so there is nothing to factorise. Choose other `series`.",
+        )
     width = _given_tau(options, len(times)) or len(times)
     remedy = "Choose fewer `series` or a shorter `time_range`, or give `structure`, `rank`, `tau`."
     sizes.check_cells(min(len(data), width) ** 2, "The Gram matrix", remedy, MAX_GRAM_CELLS)
@@ -100,7 +110,7 @@ def run(
         selected = select(data, structure, options.tau, rank, progress)
         result, best = selected.factorization, selected.best
         structure, tau, rank = best.structure, best.tau, best.rank
-        warnings += _doubts(options, selected, data)
+        warnings += _warnings(options, selected, data)
     return FactorizationFindings(
         **vars(result),
         series=names,
@@ -121,7 +131,7 @@ def _given_tau(options: FactorizationOptions, length: int) -> int | None:
     return length if options.structure == "none" else options.tau
 
 
-def _doubts(options: FactorizationOptions, selected: Selected, data: Floats) -> list[str]:
+def _warnings(options: FactorizationOptions, selected: Selected, data: Floats) -> list[str]:
     if selected.best.criterion >= np.vdot(data, data):
         return ["The fit explains no more than its penalty: it may be noise alone."]
     most = highest_selected_rank(*data.shape)
@@ -136,7 +146,7 @@ def _leading_candidates(selected: Selected) -> list[FactorizationCandidate]:
     for candidate in sorted(selected.candidates, key=lambda candidate: candidate.criterion):
         if room[candidate.structure]:
             room[candidate.structure] -= 1
-            shown.append(FactorizationCandidate(**vars(candidate)))
+            shown.append(candidate)
     return shown
 
 

@@ -4,19 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Generic, TypeVar
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
+from factorscreen.analyses.findings import Findings
 from factorscreen.arrays import Progress
-from factorscreen.schema import Options, Result, Text
+from factorscreen.schema import Options, Text
 from factorscreen.series.series_set import SeriesSet
 
 
 class Selection(Options):
     """The part of a dataset to work on; all of it by default."""
-
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"dataset_id": "00657f1c2a9b3c41d2e5f60718a"}]}
-    )
 
     variables: Annotated[list[Text], Field(min_length=1)] | None = None
     """The variables to use, by name, in this order."""
@@ -26,22 +23,13 @@ class Selection(Options):
     """The first and last time to use, both included; from the onset, where onsets differ."""
 
 
-class DatasetSelection(Selection):
-    dataset_id: Text
-
-
-class Findings(Result):
-    warnings: list[str] = Field(default_factory=list)
-    """What a reader should know before trusting the numbers."""
-
-
 KindOptions = TypeVar("KindOptions", bound=Selection)
 KindFindings = TypeVar("KindFindings", bound=Findings)
 
 
 @dataclass(frozen=True)
 class Kind(Generic[KindOptions, KindFindings]):
-    """Both functions get the selected series: an empty set where the options name no dataset."""
+    """Both functions get the selected series: an empty set where no data were given."""
 
     name: str
     summary: str
@@ -50,3 +38,4 @@ class Kind(Generic[KindOptions, KindFindings]):
     check: Callable[[KindOptions, SeriesSet], object]
     """Raises, at submission, every `Refusal` that can be known without the real computation."""
     run: Callable[[KindOptions, SeriesSet, Progress], KindFindings]
+    needs_data: bool = True

@@ -5,12 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from factorscreen.analyses.kind import Findings
+from factorscreen.analyses import new_data
+from factorscreen.analyses.findings import Findings
+from factorscreen.analyses.kind import Selection
 from factorscreen.analyses.shapes import common_times, complete_values, series_names
 from factorscreen.arrays import Bools, Floats
 from factorscreen.errors import Refusal
 from factorscreen.methods.centring import refuse_constants
 from factorscreen.schema import IntVector, Vector, axes
+from factorscreen.series.data import DataLike
 from factorscreen.series.series_set import SeriesSet
 
 
@@ -27,11 +30,21 @@ class ObservationFindings(Findings):
     """The place in `series`, from 1, of the series that each observation comes from."""
     observation_times: Vector | None = axes("observation", default=None)
     """Each observation's time; null for a cohort of curves."""
+    chosen_variables: list[str] | None = None
+    """The option `variables`, by which new data are matched; null where all were used."""
+
+    def _new_rows(self, new: DataLike, fields: dict[str, Any]) -> Floats:
+        """New data as observation × variable, in the order of `variables`."""
+        if self.times is not None:
+            return new_data.new_curves(new, fields, self.times, self.chosen_variables)
+        series = new_data.new_series(new, fields, len(self.variables))
+        chosen = self.chosen_variables is not None
+        return _stacked_rows(new_data.with_fitted_variables(series, self.variables, chosen))
 
 
 @dataclass(frozen=True)
 class Observations:
-    """One-variable curves are a row each. Matrix series give a row for each time, stacked."""
+    """A curve of one variable is one row. A series of several gives a row for each time."""
 
     series: SeriesSet
     rows: Floats
@@ -45,11 +58,8 @@ class Observations:
             rows = complete_values(series)[:, : len(times), 0]
             made = cls(series, rows, [f"{time:.15g}" for time in times.tolist()], times)
         else:
-            values = complete_values(series)
-            inside = _inside(series)
-            rows = values.reshape(inside.size, -1) if inside.all() else values[inside]
-            made = cls(series, rows, list(series.variables), None)
-        if len(rows) < 2:
+            made = cls(series, _stacked_rows(series), list(series.variables), None)
+        if len(made.rows) < 2:
             raise Refusal(
                 "too_few_observations",
                 "There is only one observation. Send two or more curves, or a series of several "
@@ -62,10 +72,10 @@ class Observations:
         constant = (self.rows == self.rows[0]).all(axis=0)
         refuse_constants(constant, self.variables, f"Leave it out with `{field}`{alternative}.")
 
-    def described(self) -> dict[str, Any]:
+    def described(self, options: Selection) -> dict[str, Any]:
         """The fields of `ObservationFindings`."""
         series, stacked = self.series, self.times is None
-        inside, places = _inside(series), np.arange(1, len(series) + 1)
+        inside, places = _sampled(series), np.arange(1, len(series) + 1)
         clock = np.broadcast_to(series.clock, inside.shape)
         return {
             "variables": self.variables,
@@ -74,8 +84,15 @@ class Observations:
             "labels": list(series.labels),
             "observation_series": places.repeat(series.lengths) if stacked else places,
             "observation_times": clock[inside] if stacked else None,
+            "chosen_variables": options.variables,
         }
 
 
-def _inside(series: SeriesSet) -> Bools:
+def _stacked_rows(series: SeriesSet) -> Floats:
+    values, inside = complete_values(series), _sampled(series)
+    return values.reshape(inside.size, -1) if inside.all() else values[inside]
+
+
+def _sampled(series: SeriesSet) -> Bools:
+    """Series × time: false in the padding after a short series."""
     return np.arange(series.values.shape[1]) < series.lengths[:, None]

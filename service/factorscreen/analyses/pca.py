@@ -1,25 +1,25 @@
-"""The `pca` analysis."""
+"""Principal component analysis of observations × variables."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
-from factorscreen.analyses.kind import DatasetSelection, Kind
+from factorscreen.analyses import sizes
+from factorscreen.analyses.findings import fields_from
+from factorscreen.analyses.kind import Kind, Selection
+from factorscreen.analyses.library import analyse
 from factorscreen.analyses.observations import ObservationFindings, Observations
-from factorscreen.analyses.sizes import (
-    affordable_components,
-    check_cells,
-    fewer_components_warnings,
-)
-from factorscreen.arrays import Progress
+from factorscreen.arrays import Floats, Progress
 from factorscreen.methods.pca import check_rank, principal_components
 from factorscreen.schema import Matrix, Vector, axes
+from factorscreen.series.data import DataLike
 from factorscreen.series.series_set import SeriesSet
+from factorscreen.validation import with_options
 
 MAX_DIMENSIONS = 5_000
 
 
-class PcaOptions(DatasetSelection):
+class PcaOptions(Selection):
     standardize: bool = False
     """Use the correlation matrix in place of the covariance matrix; do so for mixed units."""
     components: Annotated[int, Field(ge=1, le=MAX_DIMENSIONS)] | None = None
@@ -52,6 +52,19 @@ class PcaFindings(ObservationFindings):
     scales: Vector = axes("variable")
     """What each variable was then divided by: its standard deviation, or 1."""
 
+    def transform(self, new: DataLike, **fields: Any) -> Floats:
+        """The scores of new observations. Keywords describe the data, as for `read`."""
+        return (self._new_rows(new, fields) - self.means) / self.scales @ self.eigenvectors
+
+
+@with_options(PcaOptions)
+def pca(data: DataLike, **options: Any) -> PcaFindings:
+    """Principal component analysis. A row of a plain table or array is an observation.
+
+    Other keywords describe the data, as for `read`.
+    """
+    return analyse(KIND, data, "long", options)
+
 
 def check(options: PcaOptions, series: SeriesSet) -> Observations:
     table = Observations.of(series)
@@ -59,14 +72,16 @@ def check(options: PcaOptions, series: SeriesSet) -> Observations:
     check_rank(
         options.components, min(count - 1, width) if (table.rows != table.rows[0]).any() else 0
     )
-    check_cells(
+    sizes.check_cells(
         min(count, width) ** 2,
         "The covariance matrix",
         "Use fewer `series` or `variables`, or a shorter `time_range`.",
         MAX_DIMENSIONS**2,
     )
-    check_cells(
-        _cells_each(table) * (options.components or 1), "The result", "Ask for fewer `components`."
+    sizes.check_cells(
+        _cells_per_component(table) * (options.components or 1),
+        "The result",
+        "Ask for fewer `components`.",
     )
     if options.standardize:
         table.refuse_constants(", or do not `standardize`")
@@ -78,30 +93,21 @@ def run(options: PcaOptions, series: SeriesSet, _progress: Progress) -> PcaFindi
     found = principal_components(
         table.rows,
         standardize=options.standardize,
-        at_most=options.components or affordable_components(_cells_each(table)),
+        at_most=options.components or sizes.affordable_components(_cells_per_component(table)),
         names=table.variables,
     )
     rank = len(found.scree)
     check_rank(options.components, rank)
     return PcaFindings(
-        **table.described(),
-        warnings=fewer_components_warnings(options.components, len(found.eigenvalues), rank),
+        **table.described(options),
+        **fields_from(found, PcaFindings),
+        warnings=sizes.fewer_components_warnings(options.components, len(found.eigenvalues), rank),
         rank=rank,
-        eigenvalues=found.eigenvalues,
-        explained=found.explained,
-        scree=found.scree,
-        eigenvectors=found.eigenvectors,
-        loadings=found.loadings,
-        correlations=found.correlations,
         contributions=found.eigenvectors**2,
-        scores=found.scores,
-        observation_contributions=found.observation_contributions,
-        means=found.means,
-        scales=found.scales,
     )
 
 
-def _cells_each(table: Observations) -> int:
+def _cells_per_component(table: Observations) -> int:
     count, width = table.rows.shape
     return 2 * count + 4 * width
 

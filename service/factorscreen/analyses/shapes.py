@@ -1,4 +1,4 @@
-"""From series as they were sent to the arrays a method needs, or a refusal that says why not."""
+"""Series as rectangular arrays. Unequal lengths, unequal times and gaps are refused."""
 
 import numpy as np
 

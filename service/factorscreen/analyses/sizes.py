@@ -4,7 +4,7 @@ from factorscreen.errors import Refusal
 
 MAX_RESULT_CELLS = 100_000_000
 DEFAULT_RESULT_CELLS = 3_000_000
-"""What a table may hold where the request leaves its size open."""
+"""The most numbers in a result whose size the options leave open."""
 
 
 def check_cells(cells: int, what: str, remedy: str, limit: int = MAX_RESULT_CELLS) -> None:
@@ -28,7 +28,7 @@ def check_difference(order: int, length: int, least: int) -> None:
 
 
 def affordable_components(cells_each: int) -> int:
-    """How many components a result gives unasked: enough for a plot, and more where cheap."""
+    """The default number of components: as many as fit the default size, and at least three."""
     return max(DEFAULT_RESULT_CELLS // cells_each, 3)
 
 

@@ -13,7 +13,7 @@ _UNDERFLOW = 1e-150  # the square of a smaller spread loses its digits
 
 def centre(rows: Floats) -> tuple[Floats, Floats]:
     """A centred copy of `rows`, and the columns' means."""
-    # Subtracting a neighbour is exact, so the mean is taken of small numbers.
+    # Subtracting the first row is exact for nearby values, and leaves small numbers to average.
     centred = rows - rows[0]
     shift = centred.mean(axis=0)
     centred -= shift
@@ -23,6 +23,15 @@ def centre(rows: Floats) -> tuple[Floats, Floats]:
 def column_deviations(centred: Floats) -> Floats:
     """Standard deviations with the divisor N − 1."""
     return np.sqrt(np.einsum("ij,ij->j", centred, centred) / (len(centred) - 1))
+
+
+def standardize(rows: Floats, names: Sequence[str]) -> tuple[Floats, Floats, Floats]:
+    """The z-scores of `rows`, and the columns' means and standard deviations."""
+    centred, means = centre(rows)
+    deviations = column_deviations(centred)
+    refuse_constants(is_flat(deviations, EPSILON * np.abs(means)), names, "Leave it out.")
+    centred /= deviations
+    return centred, means, deviations
 
 
 def is_flat(spreads: Floats, rounding: Floats) -> Bools:

@@ -76,7 +76,10 @@ def principal_components(
         remedy = "Leave it out, or do not `standardize`."
         refuse_constants(is_flat(deviations, rounding), names, remedy)
         centred /= scales
-    spreads, vectors = _axes(centred)
+    most = min(len(rows) - 1, rows.shape[1])
+    squares, vectors = left_vectors(centred.T, most, _LEAST_GRAM_SHARE)
+    spreads = np.sqrt(squares[:most] / (len(rows) - 1))
+    # A component counts only if its spread exceeds the rounding error along it.
     blur = np.linalg.norm(vectors * (rounding / scales)[:, None], axis=0)
     real = ~is_flat(spreads, blur + spreads[0] * EPSILON * max(rows.shape))
     vectors = vectors[:, real][:, :at_most]
@@ -96,11 +99,3 @@ def check_rank(wanted: int | None, rank: int) -> None:
             f"The data span at most {rank} dimensions, so they cannot give {wanted} components. "
             f"Ask for {rank} or fewer, or leave `components` out.",
         )
-
-
-def _axes(centred: Floats) -> tuple[Floats, Floats]:
-    """The deviations along the principal axes, largest first, and the axes as columns."""
-    count, width = centred.shape
-    size = min(count - 1, width)
-    squares, axes = left_vectors(centred.T, size, _LEAST_GRAM_SHARE)
-    return np.sqrt(squares[:size] / (count - 1)), axes

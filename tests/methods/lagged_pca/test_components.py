@@ -55,7 +55,7 @@ def test_the_matrix_is_the_papers(seed, lag, variation, adjusted, weighted):
     lagged, plain = (by_the_paper(cube, k, variation, adjusted, *weights) for k in (lag, 0))
     assert_allclose(found.covariance, lagged, atol=1e-10)
     deviations = np.sqrt(np.diag(plain))
-    assert_allclose(found.correlation, lagged / np.outer(deviations, deviations), atol=1e-10)
+    assert_allclose(found.matrix, lagged / np.outer(deviations, deviations), atol=1e-10)
 
 
 @given(seeds, st.integers(0, 10))
@@ -74,7 +74,7 @@ def test_scores_and_circles_over_many_blocks(raw, left):
     cube = some_cube(0, (70, 500, 4)) * [1, 10, 0.1, 3]
     found = lagged_components(cube, Design(lag=2, raw=raw, left=left))
     vectors = found.spectrum.vectors
-    matrix = found.correlation.T if left else found.correlation
+    matrix = found.matrix.T if left else found.matrix
     assert_allclose(matrix @ vectors, vectors * found.spectrum.eigenvalues, atol=1e-10)
     data = cube if raw else (cube - cube.mean(axis=(0, 1))) / cube.std(axis=(0, 1))
     assert_allclose(found.scores, data @ vectors, atol=1e-9)
@@ -91,7 +91,7 @@ def test_the_scan_equals_an_analysis_at_each_lag():
     for lag in range(1, 7):
         alone = lagged_components(cube, Design(lag, centring))
         assert_allclose(scanned.scan_eigenvalues[lag - 1], alone.spectrum.eigenvalues, atol=1e-12)
-        assert_allclose(scanned.scan_autocorrelations[lag - 1], np.diag(alone.correlation))
+        assert_allclose(scanned.scan_autocorrelations[lag - 1], np.diag(alone.matrix))
 
 
 def test_a_series_without_weight_is_as_good_as_absent():

@@ -1,3 +1,5 @@
+from dataclasses import astuple
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -26,8 +28,5 @@ def test_each_stage_gives_the_regressions_on_its_reconstruction(seed):
 
 def test_signs_split_groups_until_each_variable_stands_alone():
     signs = np.array([[1, 1, 1, 1], [1, 1, -1, 1], [1, -1, 1, 1], [1, -1, 1e-17, -1]])
-    forks = [
-        (fork.component, fork.positive.tolist(), fork.negative.tolist(), fork.neutral.tolist())
-        for fork in oppositions(signs)
-    ]
-    assert forks == [(1, [0, 1], [2, 3], []), (2, [0], [1], []), (2, [2], [], [3])]
+    forks = [astuple(fork) for fork in oppositions(signs, [*"abcd"])]
+    assert forks == [(2, [*"ab"], [*"cd"], []), (3, ["a"], ["b"], []), (3, ["c"], [], ["d"])]

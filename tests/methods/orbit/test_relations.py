@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
 
-from factorscreen.methods.orbit.ranking import TIE, kick_starters, moving_average
-from factorscreen.methods.orbit.relations import CODES, relate
+from factorscreen.methods.orbit.relations import CODES, TIE, kick_starters, moving_average, relate
 
 POINTS_OF_X = {"X": 1, "-X": 1, "YY": 0, "-YY": 0, "-": 0.5}
 

@@ -6,23 +6,8 @@ import numpy as np
 
 from factorscreen.arrays import Floats
 from factorscreen.errors import Refusal
-from factorscreen.methods.centring import (
-    EPSILON,
-    centre,
-    column_deviations,
-    is_flat,
-    refuse_constants,
-)
 
 _TOLERANCE = 1e-8
-
-
-def standard_scores(rows: Floats, names: Sequence[str] | None = None) -> Floats:
-    centred, means = centre(rows)
-    deviations = column_deviations(centred)
-    refuse_constants(is_flat(deviations, EPSILON * np.abs(means)), names, "Leave it out.")
-    centred /= deviations
-    return centred
 
 
 def correlation_of(standardized: Floats) -> Floats:

@@ -22,14 +22,13 @@ class Inverse:
 
 
 @dataclass(frozen=True)
-class ChiSquare:
+class ChiSquareTest:
     statistic: float
+    """With Bartlett's correction for the sample's size."""
     degrees_of_freedom: int
-
-    @property
-    def p_value(self) -> float:
-        # A perfect fit can round to just below zero.
-        return float(chdtrc(self.degrees_of_freedom, max(self.statistic, 0)))
+    """Of the χ² distribution that the statistic follows for normal, independent observations."""
+    p_value: float
+    """The chance of a statistic this large if the hypothesis holds."""
 
 
 def invert(correlation: Floats) -> Inverse | None:
@@ -49,16 +48,16 @@ def sampling_adequacy(correlation: Floats, inverse: Inverse) -> tuple[float | No
     return float(plain.sum() / both.sum()) if both.any() else None, ratio(plain, both)
 
 
-def sphericity(inverse: Inverse, observations: int) -> ChiSquare:
+def sphericity(inverse: Inverse, observations: int) -> ChiSquareTest:
     """Bartlett's test that the variables are uncorrelated."""
     width = len(inverse.matrix)
     size = observations - 1 - (2 * width + 5) / 6
-    return ChiSquare(-size * inverse.log_determinant, width * (width - 1) // 2)
+    return _chi_square(-size * inverse.log_determinant, width * (width - 1) // 2)
 
 
 def sufficiency(
     correlation: Floats, inverse: Inverse, loadings: Floats, observations: int
-) -> ChiSquare | None:
+) -> ChiSquareTest | None:
     """The likelihood-ratio test that these maximum-likelihood factors are enough.
 
     None where the model has as many parameters as the matrix has correlations.
@@ -72,4 +71,9 @@ def sufficiency(
     misfit = fitted.log_determinant - inverse.log_determinant
     misfit += (fitted.matrix * correlation).sum() - width
     size = observations - 1 - (2 * width + 5) / 6 - 2 * factors / 3
-    return ChiSquare(float(size * misfit), freedom)
+    return _chi_square(float(size * misfit), freedom)
+
+
+def _chi_square(statistic: float, freedom: int) -> ChiSquareTest:
+    # A perfect fit can round to just below zero.
+    return ChiSquareTest(statistic, freedom, float(chdtrc(freedom, max(statistic, 0))))

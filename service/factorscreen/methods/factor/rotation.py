@@ -1,4 +1,4 @@
-"""Varimax (Kaiser 1958) and promax (Hendrickson and White 1964), with the conventions of R."""
+"""Varimax (Kaiser 1958) and promax (Hendrickson and White 1964) as in R, and factor scores."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,8 +7,10 @@ import numpy as np
 
 from factorscreen.arrays import Floats, column_signs
 from factorscreen.errors import Refusal
+from factorscreen.methods.factor.diagnostics import Inverse
 
 Rotation = Literal["none", "varimax", "promax"]
+ScoreMethod = Literal["regression", "least_squares"]
 
 _PROMAX_POWER = 4
 _MOST_SWEEPS = 5_000
@@ -18,12 +20,12 @@ _TOLERANCE = 1e-11
 @dataclass(frozen=True)
 class Rotated:
     loadings: Floats
-    """The pattern: the unrotated loadings times `transform`."""
-    transform: Floats
+    """The pattern: the unrotated loadings times `rotation_matrix`."""
+    rotation_matrix: Floats
 
     @property
     def factor_correlations(self) -> Floats:
-        return np.asarray(np.linalg.inv(self.transform.T @ self.transform), np.float64)
+        return np.asarray(np.linalg.inv(self.rotation_matrix.T @ self.rotation_matrix), np.float64)
 
     @property
     def structure(self) -> Floats:
@@ -49,13 +51,13 @@ def rotate(loadings: Floats, rotation: Rotation) -> Rotated:
 
 
 def _varimax(loadings: Floats) -> Floats:
-    """Turn each plane of two factors by its best angle, which cannot stall at a saddle."""
+    """Kaiser's pairwise rotations: each plane of two factors turns by its optimal angle."""
     width, count = loadings.shape
     lengths = np.linalg.norm(loadings, axis=1)
-    # The identity rides along behind the normalised loadings and becomes the rotation.
+    # An identity matrix is appended, and accumulates the rotations.
     factors = np.hstack([loadings.T / np.where(lengths > 0, lengths, 1), np.eye(count)])
     firsts, seconds = np.triu_indices(count, 1)
-    # The planes of a round share no factor, so they turn at once.
+    # The pairs of one round share no factor, so they can be rotated together.
     rounds = [(firsts + seconds) % count == turn for turn in range(count)]
     for _ in range(_MOST_SWEEPS):
         settled = True
@@ -84,3 +86,19 @@ def _promax(varimax: Floats) -> Floats:
             "Promax makes two of the factors coincide. Ask for fewer `factors`, or use varimax.",
         )
     return fit * np.linalg.norm(np.linalg.inv(fit), axis=1)
+
+
+def score_weights(
+    loadings: Floats, rotated: Rotated, inverse: Inverse | None
+) -> tuple[Floats, ScoreMethod]:
+    """Thurstone's regression weights R⁻¹A for the unrotated `loadings`, turned with the factors.
+
+    Where R is singular, or so nearly so that the scores would vary more than the factors which
+    they predict, the weights are those of a least-squares fit of the loadings to an observation.
+    """
+    turn = np.linalg.inv(rotated.rotation_matrix).T
+    if inverse:
+        weights = inverse.matrix @ loadings
+        if np.linalg.eigvalsh(loadings.T @ weights)[-1] <= 1 + 1e-4:
+            return weights @ turn, "regression"
+    return np.linalg.pinv(loadings).T @ turn, "least_squares"

@@ -12,7 +12,7 @@ _SHORTLIST = 6
 
 
 def affordable_taus(structure: Structure, allowed: range, count: int, length: int) -> list[int]:
-    """The smallest τ, as many as `WORK` pays for."""
+    """The smallest τ, as many as can be fitted in `WORK` operations."""
     taus = np.array(allowed, dtype=float)
     sides = np.minimum(count, taus)
     folding = 20 * count * length if structure == "periodic" else 0

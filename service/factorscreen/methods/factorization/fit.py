@@ -25,30 +25,11 @@ class Factorization:
     residual_sum_of_squares: float
 
 
-def check_rank(rank: int, count: int, tau: int) -> None:
-    if rank > min(count, tau):
-        raise Refusal(
-            "too_many_components",
-            f"The rank is {rank:,}, but {count:,} series with τ = {tau:,} give at most "
-            f"{min(count, tau):,}. Lower `rank`, or leave it out to have it selected.",
-        )
-
-
-def check_not_zero(data: Floats) -> None:
-    if not data.any():
-        raise Refusal(
-            "no_variation",
-            "Every value is zero, so there is nothing to factorise. Choose other `series`.",
-        )
-
-
 def fit(
     data: Floats, structure: Structure, tau: int, rank: int, weights: Floats | None = None
 ) -> Factorization:
     """The rank-k SVD of XΛ⁺, times Λ. Pass its left vectors as `weights` if they are at hand."""
-    count, length = data.shape
-    structures.check_tau(structure, tau, length)
-    check_rank(rank, count, tau)
+    length = data.shape[1]
     coordinates = structures.coordinates(data, structure, tau)
     if weights is None:
         weights = left_vectors(coordinates, rank)[1]

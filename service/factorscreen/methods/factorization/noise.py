@@ -18,8 +18,8 @@ def penalty(constant: float, count: int, tau: int) -> float:
 def penalty_constant(data: Floats, energies: Floats, vectors: Floats, least: float) -> float:
     """C, at least `least`, from the residuals of the unstructured fit that C itself selects.
 
-    `energies` and `vectors` are those of `data`. The search comes down from a generous rank, since
-    signal left in the residuals would pass for noise and keep itself out.
+    `energies` and `vectors` are those of `data`. The search starts at a high rank and goes down,
+    because signal left in the residuals would inflate C and so never be selected.
     """
     count, length = data.shape
     most = min(vectors.shape[1], count - 1)

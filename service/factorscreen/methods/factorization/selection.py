@@ -11,7 +11,7 @@ from factorscreen.errors import Refusal
 from factorscreen.methods import svd
 from factorscreen.methods.centring import EPSILON
 from factorscreen.methods.factorization import candidates
-from factorscreen.methods.factorization.fit import Factorization, check_not_zero, check_rank, fit
+from factorscreen.methods.factorization.fit import Factorization, fit
 from factorscreen.methods.factorization.noise import penalty, penalty_constant
 from factorscreen.methods.factorization.structures import (
     Structure,
@@ -24,19 +24,23 @@ _LEAST_LENGTH = 8
 
 
 @dataclass(frozen=True)
-class Candidate:
+class FactorizationCandidate:
     structure: Structure
+    """Its structure."""
     tau: int
+    """Its τ."""
     rank: int
+    """The best rank at this τ."""
     criterion: float
+    """The residual sum of squares plus the penalty. The lowest wins."""
 
 
 @dataclass(frozen=True)
 class Selected:
-    best: Candidate
+    best: FactorizationCandidate
     factorization: Factorization
     constant: float
-    candidates: list[Candidate]
+    candidates: list[FactorizationCandidate]
     """Each τ that was fitted, at its best rank."""
 
 
@@ -61,8 +65,13 @@ def open_structures(
             f"Selection needs {_LEAST_LENGTH} samples to estimate the noise, and there are "
             f"{length}. Give `structure`, `rank` and `tau`, or send longer series.",
         )
-    if rank is not None:
-        check_rank(rank, count, tau or max(allowed_taus(name, length)[-1] for name in names))
+    tau = tau or max(allowed_taus(name, length)[-1] for name in names)
+    if rank is not None and rank > min(count, tau):
+        raise Refusal(
+            "too_many_components",
+            f"The rank is {rank:,}, but {count:,} series with τ = {tau:,} give at most "
+            f"{min(count, tau):,}. Lower `rank`, or leave it out to have it selected.",
+        )
     return names
 
 
@@ -75,41 +84,42 @@ def select(
 ) -> Selected:
     """Select whichever of `structure`, `tau` and `rank` is None, and fit."""
     names = open_structures(data.shape, structure, tau, rank)
-    check_not_zero(data)
-    problem = _Problem(data, rank, rival_of_none=len(names) > 1)
-    tried: list[Candidate] = []
+    search = _Search(data, rank, several_structures=len(names) > 1)
+    tried: list[FactorizationCandidate] = []
     for done, name in enumerate(names):
         progress((done + 1) / (len(names) + 2))
         to_beat = min((candidate.criterion for candidate in tried), default=np.inf)
-        tried += problem.candidates(name, tau, to_beat)
+        tried += search.candidates(name, tau, to_beat)
     best = min(tried, key=lambda candidate: candidate.criterion)
-    weights = problem.vectors[:, : best.rank] if best.structure == "none" else None
+    weights = search.vectors[:, : best.rank] if best.structure == "none" else None
     factorization = fit(data, best.structure, best.tau, best.rank, weights)
-    return Selected(best, factorization, problem.constant, tried)
+    return Selected(best, factorization, search.constant, tried)
 
 
-class _Problem:
-    """What all candidates share."""
+class _Search:
+    """The SVD and the penalty constant, computed once, and the criterion of each candidate."""
 
-    def __init__(self, data: Floats, rank: int | None, rival_of_none: bool) -> None:
+    def __init__(self, data: Floats, rank: int | None, several_structures: bool) -> None:
         self.data, self.rank = data, rank
         # With nearly all its terms a smooth fit is the unstructured one, and would win by chance.
-        self.longest = data.shape[1] // 2 if rival_of_none else data.shape[1]
+        self.longest = data.shape[1] // 2 if several_structures else data.shape[1]
         self.count, self.length = data.shape
         self.most = rank or highest_selected_rank(*data.shape)
         pilot = highest_selected_rank(*data.shape)
         self.energies, self.vectors = svd.left_vectors(data, max(self.most, pilot))
-        # Every structure holds the constants, so what it leaves out is measured without them.
+        # Every structure can fit a constant, so residuals are computed from the centred series.
         self.levels = data.mean(axis=1, keepdims=True)
         self.deviations = data - self.levels
         self.spread = float(np.vdot(self.deviations, self.deviations))
-        # Data without noise still carry rounding, which must not win a component.
+        # A floor for the penalty, so that rounding error is never selected as a component.
         rounding = 64 * EPSILON * (self.spread + EPSILON * self.energies[0] / self.count)
         self.constant = penalty_constant(data, self.energies, self.vectors[:, :pilot], rounding)
         above = self.energies[: self.most] > penalty(self.constant, self.count, self.length)
         self.plain_rank = rank or max(1, int(above.sum()))
 
-    def candidates(self, name: Structure, given: int | None, to_beat: float) -> Iterator[Candidate]:
+    def candidates(
+        self, name: Structure, given: int | None, to_beat: float
+    ) -> Iterator[FactorizationCandidate]:
         if name == "none":
             yield self._at_best_rank(name, self.length, 0.0, self.energies)
             return
@@ -154,7 +164,9 @@ class _Problem:
 
     def _at_best_rank(
         self, name: Structure, tau: int, outside: float, energies: Floats
-    ) -> Candidate:
+    ) -> FactorizationCandidate:
         cost = penalty(self.constant, self.count, tau)
         rank = self.rank or max(1, int((energies[: self.most] > cost).sum()))
-        return Candidate(name, tau, rank, outside + float(energies[rank:].sum()) + rank * cost)
+        return FactorizationCandidate(
+            name, tau, rank, outside + float(energies[rank:].sum()) + rank * cost
+        )

@@ -44,7 +44,8 @@ class LaggedComponents:
     deviations: Floats
     """At lag 0, of the design's centring."""
     covariance: Floats
-    correlation: Floats
+    matrix: Floats
+    """The lagged correlations."""
     spectrum: Spectrum
     """Of all components; the scores and circles are of those kept."""
     scores: Floats
@@ -100,11 +101,11 @@ def lagged_components(
         means=means,
         deviations=deviations,
         covariance=covariance,
-        correlation=correlation,
+        matrix=correlation,
         spectrum=spectrum,
         scores=cube @ projection if design.raw else _centred_scores(cube, moments, projection),
-        pearson=_circle(total, projection),
-        moran=_circle(moments.changes, projection),
+        pearson=_correlation_circle(total, projection),
+        moran=_correlation_circle(moments.changes, projection),
         loadings=vectors * np.sqrt(spectrum.eigenvalues[:at_most]),
         scan_eigenvalues=np.reshape([eigenvalues_of(m, rank) for m in scanned], (-1, rank)),
         scan_autocorrelations=np.reshape([np.diag(m) for m in scanned], (-1, width)),
@@ -132,7 +133,7 @@ def _centred_scores(cube: Floats, moments: Moments, projection: Floats) -> Float
     return scores
 
 
-def _circle(covariance: Floats, projection: Floats) -> Floats:
+def _correlation_circle(covariance: Floats, projection: Floats) -> Floats:
     """The correlations of the variables with their projections, under `covariance`."""
     shared = covariance @ projection
     spreads = np.sqrt(np.abs(np.einsum("jk,jk->k", projection, shared)))

@@ -82,7 +82,7 @@ class Moments:
 
 
 def blocks(cube: Floats) -> Iterator[slice]:
-    """Runs of series that fit the processor's cache, yet outweigh a variable × variable sum."""
+    """Batches of series: small enough for the CPU cache, but with more samples than variables."""
     count, length, width = cube.shape
     size = max(max(_BLOCK_CELLS // width, 4 * width) // length, 1)
     return (slice(start, start + size) for start in range(0, count, size))

@@ -1,4 +1,4 @@
-"""Real components from a matrix that is not symmetric."""
+"""The eigendecomposition of a non-symmetric matrix, with complex pairs made real."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from factorscreen.arrays import Floats, column_signs
 Roots = NDArray[np.complex128]
 
 # Of a correlation matrix, whose entries are about 1, a part this small is rounding error.
-_DUST = 1e-12
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Spectrum:
 
 def decompose(matrix: Floats, rank: int) -> Spectrum:
     """The right eigenvectors, without the null ones that data of this `rank` leave."""
-    symmetric = np.allclose(matrix, matrix.T, rtol=0, atol=_DUST)
+    symmetric = np.allclose(matrix, matrix.T, rtol=0, atol=_ROUNDING)
     found, vectors = np.linalg.eigh(matrix) if symmetric else np.linalg.eig(matrix)
     roots, real = found.astype(np.complex128), vectors.real.copy()
     # LAPACK lists a conjugate pair side by side, the positive imaginary part first.
@@ -41,7 +41,7 @@ def decompose(matrix: Floats, rank: int) -> Spectrum:
     order = _leading(roots, rank)
     roots, real = roots[order], real[:, order]
     for part in (roots.real, roots.imag):
-        part[np.abs(part) < _DUST] = 0
+        part[np.abs(part) < _ROUNDING] = 0
     return Spectrum(roots, real * column_signs(real))
 
 

@@ -4,22 +4,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from factorscreen.arrays import Floats, Ints
+from factorscreen.arrays import Floats
 from factorscreen.methods.centring import centre, ratio
 from factorscreen.methods.pca import PrincipalComponents
 
-# An eigenvector's entry this small is a zero, blurred by rounding.
+# An eigenvector's entry this small is rounding error, and counts as zero.
 _ZERO_WEIGHT = 1e-12
 
 
 @dataclass(frozen=True)
-class Opposition:
-    """A group of variables that moved as one until `component` (from 0) set them apart."""
-
+class OrbitOpposition:
     component: int
-    positive: Ints
-    negative: Ints
-    neutral: Ints
+    """The first component whose signs set these variables apart."""
+    positive: list[str]
+    """Those that rise with it."""
+    negative: list[str]
+    """Those that fall as it rises."""
+    neutral: list[str]
+    """Those that it leaves still."""
 
 
 @dataclass(frozen=True)
@@ -41,14 +43,14 @@ def reconstructions(pca: PrincipalComponents, count: int) -> Floats:
     return stages
 
 
-def oppositions(eigenvectors: Floats) -> list[Opposition]:
-    """The tree that the components' signs make, as its forks from the root down."""
-    signs = np.sign(_without_dust(eigenvectors))
+def oppositions(eigenvectors: Floats, names: list[str]) -> list[OrbitOpposition]:
+    """Split the variables by the sign of each component in turn; list the splits, root first."""
+    signs = np.sign(_zeroed(eigenvectors))
     forks, groups = [], [np.arange(len(signs))]
-    for component, sign in enumerate(signs.T):
+    for component, sign in enumerate(signs.T, 1):
         divided = [[group[sign[group] == side] for side in (1, -1, 0)] for group in groups]
         forks += [
-            Opposition(component, *sides)
+            OrbitOpposition(component, *([names[j] for j in side] for side in sides))
             for sides in divided
             if sum(len(side) > 0 for side in sides) > 1
         ]
@@ -61,7 +63,7 @@ def multipliers(pca: PrincipalComponents, total: Floats) -> Multipliers:
     centred, _ = centre(total)
     covariances = centred @ pca.scores / (len(total) - 1)
     coefficients = covariances / pca.eigenvalues
-    weights = _without_dust(pca.eigenvectors).T
+    weights = _zeroed(pca.eigenvectors).T
     return Multipliers(
         coefficients,
         ratio(np.cumsum(coefficients * covariances), centred.var(ddof=1, keepdims=True)),
@@ -72,5 +74,5 @@ def multipliers(pca: PrincipalComponents, total: Floats) -> Multipliers:
     )
 
 
-def _without_dust(eigenvectors: Floats) -> Floats:
+def _zeroed(eigenvectors: Floats) -> Floats:
     return np.where(np.abs(eigenvectors) > _ZERO_WEIGHT, eigenvectors, 0)

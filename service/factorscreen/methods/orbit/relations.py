@@ -13,8 +13,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from factorscreen.arrays import Floats, Progress, ignore_progress
-from factorscreen.errors import Refusal
+from factorscreen.arrays import Floats, Ints, Progress, ignore_progress
 from factorscreen.methods.centring import EPSILON
 
 Code = Literal["X", "-X", "YY", "-YY", "-"]
@@ -23,9 +22,10 @@ CODES: dict[int, Code] = {1: "X", -1: "-X", 2: "YY", -2: "-YY", 0: "-"}
 
 # Values computed elsewhere, or printed to 15 digits, carry more than their last bit of error.
 _STEP_ROUNDING = 1e-11
-# Counts are kept in 16 bits, which bounds a block's times and the variables.
+# Counts are kept in 16 bits, which bounds a block's times; there are far fewer variables.
 _MOST_COUNTED = 2**14
 _BLOCK_CELLS, _LEAST_BLOCK = 2**17, 256
+TIE = -1
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,6 @@ def relate(
 ) -> Relations:
     """Relate all pairs of time × variable `values`, each good to within its `rounding`."""
     length, width = len(values) - 2, values.shape[1]
-    if width > _MOST_COUNTED:
-        raise Refusal("too_many_variables", f"Relate at most {_MOST_COUNTED:,} variables.")
     rounding = EPSILON * np.abs(values) if rounding is None else rounding
     margins, leads = np.zeros((width, length), np.int16), np.zeros((width, width))
     codes = np.empty((width * (width - 1) // 2, length), np.int8) if keep_codes else None
@@ -115,3 +113,20 @@ def _tally(
             wins *= direction[y]
             np.multiply(wins, direction[x], out=codes[pair : pair + len(wins)])
             pair += len(wins)
+
+
+def moving_average(points: Floats, window: int) -> Floats:
+    """The centred mean over an odd `window` of times; near an end, over the part that exists."""
+    # Points are halves, so these sums are exact and a tie stays a tie.
+    sums = np.zeros((len(points) + 1, points.shape[1]))
+    np.cumsum(points, axis=0, out=sums[1:])
+    times = np.arange(len(points))
+    first = np.maximum(times - window // 2, 0)
+    stop = np.minimum(times + window // 2 + 1, len(points))
+    return (sums[stop] - sums[first]) / (stop - first)[:, None]
+
+
+def kick_starters(points: Floats) -> Ints:
+    """The column with most points at each time, or `TIE`."""
+    best = points == points.max(axis=1, keepdims=True)
+    return np.where(best.sum(axis=1) == 1, best.argmax(axis=1), TIE)

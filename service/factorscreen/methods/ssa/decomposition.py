@@ -1,4 +1,4 @@
-"""The singular value decomposition of the trajectory matrix, by the way that suits its shape."""
+"""The SVD of the trajectory matrix, by a dense SVD, a Gram matrix or Lanczos."""
 
 from dataclasses import dataclass
 
@@ -6,13 +6,12 @@ import numpy as np
 from scipy import linalg
 
 from factorscreen.arrays import Floats, Progress, column_signs, ignore_progress
-from factorscreen.errors import Refusal
 from factorscreen.methods.centring import EPSILON
 from factorscreen.methods.ssa.search import GRAM_RANGE, Search
 from factorscreen.methods.ssa.trajectory import Trajectory, Triples, diagonal_counts
 
 _SMALL_SVD_WORK = 1e7
-# Under this ratio of spread to level, taking the level as infinite errs less than rounding does.
+# Below this ratio of spread to level, the mean is split off first, or it would swamp the rest.
 _LEVEL_DOMINATES = 1e-8
 # Gavish and Donoho's (2014) threshold for a square matrix, in median singular values.
 _NOISE_THRESHOLD = 2.858
@@ -44,32 +43,16 @@ class Decomposition:
 
 
 def most_components(channels: int, length: int, window: int) -> int:
-    """The rank that the trajectory matrix has at most. Refuses a window that does not fit."""
-    if not 2 <= window < length:
-        raise Refusal(
-            "window_too_long" if window >= length else "window_too_short",
-            f"The window is {window:,} and the series to analyse has {length:,} samples. "
-            f"Give a `window` from 2 to {length - 1:,}; half the length is usual.",
-        )
+    """The rank that the trajectory matrix has at most."""
     return min(window, channels * (length - window + 1))
-
-
-def check_not_zero(series: Floats) -> None:
-    if not series.any():
-        raise Refusal(
-            "no_variation",
-            "The series to analyse is zero throughout, so it has no component. "
-            "Choose other `variables`, or a lower `difference`.",
-        )
 
 
 def decompose(
     series: Floats, window: int, count: int, progress: Progress = ignore_progress
 ) -> Decomposition:
-    """The `count` leading components of complete series, or fewer where the rank is lower."""
+    """The `count` leading components of channel × time `series`, or fewer if the rank is lower."""
     channels, length = series.shape
     count = min(count, most_components(channels, length, window))
-    check_not_zero(series)
     # A power of two scales without rounding, and keeps fourth powers from overflowing.
     scale = 2.0 ** np.frexp(np.abs(series).max())[1]
     series = series / scale

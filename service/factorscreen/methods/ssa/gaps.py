@@ -1,4 +1,4 @@
-"""Gap filling: the values that the chosen components reconstruct as themselves.
+"""Gap filling: reconstruct from the chosen components, fill the gaps from that, and repeat.
 
 This is the fixed point of Kondrashov and Ghil (2006).
 """
@@ -21,10 +21,10 @@ def fill_gaps(
 ) -> Floats:
     """`series` with each NaN filled from the components in `signal`."""
     gaps = np.isnan(series)
-    filled = np.array([_bridged(channel) for channel in series])
+    filled = np.array([_interpolated(channel) for channel in series])
     spread = np.nanstd(series, axis=1).max()
     rounding = 32 * EPSILON * np.abs(filled).max()
-    # Strong components go first, or weak ones would learn the straight bridges and keep them.
+    # Components are added in stages, or the weak ones would fit the initial linear interpolation.
     ordered = sorted(signal)
     stages = [2**power for power in range(1, (len(ordered) - 1).bit_length())]
     for done, count in enumerate(stages):
@@ -40,7 +40,7 @@ def fill_gaps(
     return filled
 
 
-def _bridged(channel: Floats) -> Floats:
+def _interpolated(channel: Floats) -> Floats:
     known = np.flatnonzero(~np.isnan(channel))
     return np.interp(np.arange(len(channel)), known, channel[known])
 

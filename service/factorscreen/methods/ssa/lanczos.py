@@ -1,4 +1,4 @@
-"""The Lanczos process for a symmetric operator, reorthogonalised only when that is due."""
+"""The Lanczos process for a symmetric operator, with partial reorthogonalisation."""
 
 from collections.abc import Callable
 
@@ -27,7 +27,7 @@ def remove(vector: Floats, rows: Floats) -> Floats:
 
 
 class Lanczos:
-    """An orthonormal basis of the Krylov space of `start`, kept clear of the `locked` rows.
+    """An orthonormal basis of the Krylov space of `start`, kept orthogonal to the `locked` rows.
 
     Orthogonalising each vector against all earlier ones would cost more than the FFTs. So past
     the first `careful` steps, random sums of the basis measure how far a new vector overlaps it,

@@ -1,4 +1,4 @@
-"""From components back to series, and which components belong together."""
+"""Reconstruction by diagonal averaging, w-correlations, and automatic grouping."""
 
 from collections.abc import Sequence
 

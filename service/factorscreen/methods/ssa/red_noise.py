@@ -18,9 +18,9 @@ from factorscreen.methods.svd import narrowed
 
 @dataclass(frozen=True)
 class RedNoiseTest:
-    autocorrelations: Floats
+    noise_autocorrelations: Floats
     """Each channel's, at lag 1."""
-    ratios: Floats
+    noise_ratios: Floats
     """Each component's variance over what the noise would give along its eigenvector."""
     p_values: Floats
 

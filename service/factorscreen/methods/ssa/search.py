@@ -1,8 +1,8 @@
 """The leading singular triples of a trajectory matrix that is too large to form.
 
-Each pass runs Lanczos on what the earlier ones left. A pass keeps only what it can resolve beside
-its own largest value, so a weak component under a strong trend is as accurate as an SVD makes it,
-and the last pass looks from a random start for anything that the others could not reach.
+Restarted Lanczos with deflation. A pass keeps only the values that it can resolve beside its own
+largest, so a weak component under a strong trend is as accurate as in a dense SVD. The last pass
+starts from a random vector, to find any component that the earlier ones missed.
 """
 
 from dataclasses import dataclass
@@ -93,7 +93,7 @@ class Search:
     def _gram_pass(self, start: Floats, found: Triples) -> tuple[Triples, Floats | None]:
         """New triples from Lanczos on H Hᵀ, and where to resume if the basis filled up first."""
 
-        # Rounding comes back only along the triples that are far stronger than the rest.
+        # Only the much stronger triples leak back in through rounding, so only they are removed.
         weakest = found.values[-1] if len(found) == self.count else 0
         strong = found.right[: (found.values > 100 * weakest).sum()]
 
@@ -104,19 +104,19 @@ class Search:
 
         lanczos = Lanczos(apply, start, found.left, self.count, self.count - len(found))
         # To be among the largest, the i-th new value must displace the i-th last of those found.
-        bars = np.full(self.count, self.floor**2)
-        bars[self.count - len(found) :] = found.values[::-1] ** 2 * (1 + _TOLERANCE)
+        thresholds = np.full(self.count, self.floor**2)
+        thresholds[self.count - len(found) :] = found.values[::-1] ** 2 * (1 + _TOLERANCE)
         steps = max(self.count - len(found), 1)
         while True:
             ritz, coordinates, residuals = lanczos.advance(steps)
             top = ritz[: self.count]
-            wanted = np.flatnonzero(top > np.maximum(bars[: len(top)], GRAM_RANGE * top[0]))
+            wanted = np.flatnonzero(top > np.maximum(thresholds[: len(top)], GRAM_RANGE * top[0]))
             errors = residuals[wanted] / ritz[wanted]
             steps = self._steps_ahead(lanczos, errors) if len(wanted) else 1
             if lanczos.finished:
                 break
             if (errors <= _TOLERANCE).all() and (
-                len(wanted) or _nothing_above(bars[0], ritz, lanczos.couplings)
+                len(wanted) or _nothing_above(thresholds[0], ritz, lanczos.couplings)
             ):
                 break
         settled, unsettled = wanted[errors <= _TOLERANCE], wanted[errors > _TOLERANCE]
@@ -127,7 +127,7 @@ class Search:
         return self.trajectory.triples_of(left, found), resume
 
     def _steps_ahead(self, lanczos: Lanczos, errors: Floats) -> int:
-        """Report progress, and guess low at the steps that are left before the next look."""
+        """Report progress, and estimate the steps to take before the next convergence check."""
         if not len(errors):
             return 1
         decades = np.log10(np.maximum(errors / _TOLERANCE, 1))
@@ -144,10 +144,10 @@ def _bordered_vectors(lanczos: Lanczos, u: Floats, vt: Floats, side: int) -> tup
     return both[: len(u), :side], both[len(u) :]
 
 
-def _nothing_above(bar: float, ritz: Floats, couplings: Floats) -> bool:
-    """Whether the steps so far would have brought out an eigenvalue over `bar`.
+def _nothing_above(threshold: float, ritz: Floats, couplings: Floats) -> bool:
+    """Whether the steps so far rule out an eigenvalue over `threshold`.
 
-    They multiply its share of the start by the Lanczos polynomial's value there.
+    They would have amplified its part of the start vector by the Lanczos polynomial's value.
     """
-    gain = np.log10(np.maximum(bar - ritz, np.finfo(float).tiny) / couplings).sum()
+    gain = np.log10(np.maximum(threshold - ritz, np.finfo(float).tiny) / couplings).sum()
     return len(ritz) >= _PROBE_STEPS or bool(gain > 9)

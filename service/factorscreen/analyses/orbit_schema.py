@@ -5,8 +5,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from factorscreen.analyses.even_times import EvenTimesOptions
-from factorscreen.analyses.kind import Findings
+from factorscreen.analyses.findings import Findings
 from factorscreen.limits import MAX_LENGTH, MAX_VARIABLES
+from factorscreen.methods.orbit.development import OrbitOpposition
 from factorscreen.methods.orbit.relations import Code
 from factorscreen.schema import Cube, IntMatrix, Matrix, Result, Text, Vector, axes
 
@@ -38,17 +39,6 @@ class OrbitRelation(Result):
     """The one on its vertical axis."""
     codes: list[Code]
     """At each of `times`: X if x leads, YY if y does, with a minus if inversely; - if undecided."""
-
-
-class OrbitOpposition(Result):
-    component: int
-    """The first component whose signs set these variables apart."""
-    positive: list[str]
-    """Those that rise with it."""
-    negative: list[str]
-    """Those that fall as it rises."""
-    neutral: list[str]
-    """Those that it leaves still."""
 
 
 class DevelopmentalPca(Result):
@@ -112,3 +102,5 @@ class OrbitFindings(Findings):
     """The principal components, taken one more at a time; null if nothing varies."""
     multipliers: OrbitMultipliers | None
     """Null without `total`."""
+
+    _printed = ("mean_points",)

@@ -1,23 +1,25 @@
 """The options and findings of `factor`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from factorscreen.analyses.kind import Selection
+from factorscreen.analyses.new_data import stored_too_early
 from factorscreen.analyses.observations import ObservationFindings
+from factorscreen.arrays import Floats
+from factorscreen.errors import Refusal
 from factorscreen.limits import MAX_VARIABLES
 from factorscreen.methods.extraction import Extraction
-from factorscreen.methods.factor.rotation import Rotation
-from factorscreen.methods.factor.scores import ScoreMethod
-from factorscreen.schema import Matrix, Result, Text, Vector, axes
+from factorscreen.methods.factor.diagnostics import ChiSquareTest
+from factorscreen.methods.factor.rotation import Rotation, ScoreMethod
+from factorscreen.schema import Matrix, Result, Vector, axes
+from factorscreen.series.data import DataLike
 
 MAX_FACTORS = 100
 
 
 class FactorOptions(Selection):
-    dataset_id: Text | None = None
-    """The data. Give either this, or `correlation` and `observations`."""
     correlation: (
         Annotated[list[list[float]], Field(min_length=2, max_length=MAX_VARIABLES)] | None
     ) = None
@@ -48,15 +50,6 @@ class SamplingAdequacy(Result):
     """From 0 to 1. Under 0.5, the variables share too little for common factors."""
     variables: Vector = axes("variable")
     """The same for each variable."""
-
-
-class ChiSquareTest(Result):
-    statistic: float
-    """With Bartlett's correction for the sample's size."""
-    degrees_of_freedom: int
-    """Of the χ² distribution that the statistic follows for normal, independent observations."""
-    p_value: float
-    """The chance of a statistic this large if the hypothesis holds."""
 
 
 class FactorFindings(ObservationFindings):
@@ -94,3 +87,21 @@ class FactorFindings(ObservationFindings):
     """Standardised observations times these are factor scores."""
     scores: Matrix | None = axes("observation", "factor")
     """Null where only a correlation matrix was given."""
+    means: Vector | None = axes("variable", default=None)
+    """What was subtracted from each variable; null where only a correlation matrix was given."""
+    scales: Vector | None = axes("variable", default=None)
+    """The standard deviations that each was then divided by; null likewise."""
+
+    _printed = ("explained",)
+
+    def transform(self, new: DataLike, **fields: Any) -> Floats:
+        """The scores of new observations. Keywords describe the data, as for `read`."""
+        if self.scores is None:
+            raise Refusal(
+                "cannot_transform",
+                "A `correlation` matrix gives no means or standard deviations. Analyse the data "
+                "themselves, or multiply standardised observations by `score_weights`.",
+            )
+        if self.means is None or self.scales is None:
+            raise stored_too_early("`means` and `scales`")
+        return (self._new_rows(new, fields) - self.means) / self.scales @ self.score_weights

@@ -1,11 +1,11 @@
-"""What an SSA takes and gives."""
+"""The options and findings of `ssa`."""
 
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from factorscreen.analyses.even_times import EvenTimesOptions
-from factorscreen.analyses.kind import Findings
+from factorscreen.analyses.findings import Findings
 from factorscreen.limits import MAX_LENGTH
 from factorscreen.schema import Cube, Matrix, Vector, axes
 
@@ -77,3 +77,5 @@ class SsaFindings(Findings):
     """With `surrogates`: each component's variance over that of the AR(1) noise along it."""
     noise_autocorrelations: Vector | None = axes("variable", default=None)
     """With `surrogates`: the coefficient of the AR(1) noise."""
+
+    _printed = ("singular_values", "explained", "periods")

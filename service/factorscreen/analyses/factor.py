@@ -1,22 +1,26 @@
-"""From a dataset or a correlation matrix to rotated factors with their diagnostics."""
+"""Exploratory factor analysis: rotated factors of a correlation matrix, with diagnostics."""
 
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
-from factorscreen.analyses.factor.schema import (
+from factorscreen.analyses.factor_schema import (
     MAX_FACTORS,
-    ChiSquareTest,
     FactorFindings,
     FactorOptions,
     ParallelAnalysis,
     SamplingAdequacy,
 )
+from factorscreen.analyses.findings import fields_from
+from factorscreen.analyses.kind import Kind
+from factorscreen.analyses.library import analyse
 from factorscreen.analyses.observations import Observations
 from factorscreen.analyses.sizes import check_cells
 from factorscreen.arrays import Floats, Progress
 from factorscreen.errors import Refusal
 from factorscreen.limits import MAX_VARIABLES
+from factorscreen.methods.centring import standardize
 from factorscreen.methods.extraction import (
     Extraction,
     Factors,
@@ -25,22 +29,28 @@ from factorscreen.methods.extraction import (
     most_factors,
 )
 from factorscreen.methods.factor import diagnostics
-from factorscreen.methods.factor.correlation import (
-    correlation_of,
-    given_correlation,
-    standard_scores,
-)
+from factorscreen.methods.factor.correlation import correlation_of, given_correlation
 from factorscreen.methods.factor.parallel import parallel_analysis
-from factorscreen.methods.factor.rotation import rotate
-from factorscreen.methods.factor.scores import score_weights
-from factorscreen.series.series_set import SeriesSet
+from factorscreen.methods.factor.rotation import rotate, score_weights
+from factorscreen.series.data import DataLike
+from factorscreen.series.series_set import SeriesSet, default_variables
+from factorscreen.validation import with_options
 
 POOR_ADEQUACY = 0.5
 
 
+@with_options(FactorOptions)
+def factor(data: DataLike = None, **options: Any) -> FactorFindings:
+    """Exploratory factor analysis of a table whose rows are observations, or of `correlation`.
+
+    Other keywords describe the data, as for `read`.
+    """
+    return analyse(KIND, data, "long", options)
+
+
 def check(options: FactorOptions, series: SeriesSet) -> Observations | Floats:
     """The observations, or else the given correlation matrix."""
-    _check_source(options)
+    _check_source(options, has_data=len(series) > 0)
     source: Observations | Floats
     if options.correlation:
         source = given_correlation(options.correlation)
@@ -65,12 +75,12 @@ def check(options: FactorOptions, series: SeriesSet) -> Observations | Floats:
 def run(options: FactorOptions, series: SeriesSet, progress: Progress) -> FactorFindings:
     source = check(options, series)
     if isinstance(source, Observations):
-        standardized = standard_scores(source.rows, source.variables)
+        standardized, means, scales = standardize(source.rows, source.variables)
         correlation, count = correlation_of(standardized), len(standardized)
-        described = source.described()
+        described = source.described(options) | {"means": means, "scales": scales}
     else:
         standardized, correlation, count = None, source, options.observations or 0
-        described = {"variables": options.variables or [f"v{j + 1}" for j in range(len(source))]}
+        described = {"variables": options.variables or default_variables(len(source))}
     width = len(correlation)
     inverse = diagnostics.invert(correlation) if count > width else None
 
@@ -95,18 +105,15 @@ def run(options: FactorOptions, series: SeriesSet, progress: Progress) -> Factor
         **described,
         observations=count,
         factors=found.loadings.shape[1],
-        loadings=rotated.loadings,
-        structure=rotated.structure,
-        factor_correlations=rotated.factor_correlations,
-        rotation_matrix=rotated.transform,
+        **fields_from(rotated, FactorFindings),
         communalities=found.communalities,
         uniquenesses=1 - found.communalities,
         explained=rotated.variances / width,
         scree=np.linalg.eigvalsh(correlation)[::-1],
         parallel_analysis=parallel,
         kmo=kmo,
-        bartlett=_test(bartlett),
-        goodness_of_fit=_test(fit),
+        bartlett=bartlett,
+        goodness_of_fit=fit,
         score_method=method,
         score_weights=weights,
         scores=None if standardized is None else standardized @ weights,
@@ -115,12 +122,12 @@ def run(options: FactorOptions, series: SeriesSet, progress: Progress) -> Factor
     return findings
 
 
-def _check_source(options: FactorOptions) -> None:
+def _check_source(options: FactorOptions, has_data: bool) -> None:
     matrix = options.correlation is not None
-    if matrix == (options.dataset_id is not None) or matrix != (options.observations is not None):
+    if matrix == has_data or matrix != (options.observations is not None):
         raise Refusal(
             "conflicting_options",
-            "Give either `dataset_id`, or both `correlation` and `observations`.",
+            "Give either data (a `dataset_id`), or both `correlation` and `observations`.",
         )
     if matrix and (options.series or options.time_range):
         raise Refusal(
@@ -145,25 +152,16 @@ def _parallel(
             "Parallel analysis finds no factor stronger than those of uncorrelated data. "
             "Give `factors` to extract some all the same.",
         )
-    return ParallelAnalysis(
-        factors=found.factors,
-        reduced=reduced,
-        eigenvalues=found.eigenvalues,
-        thresholds=found.thresholds,
-    )
+    return ParallelAnalysis(**fields_from(found, ParallelAnalysis), reduced=reduced)
 
 
 def _extract_up_to(correlation: Floats, wanted: int, extraction: Extraction) -> Factors:
-    """A count that the user did not choose gives way to the highest that can be extracted."""
+    """As many factors as can be extracted, up to `wanted`."""
     most = min(wanted, most_factors(len(correlation), extraction), MAX_FACTORS)
     for factors in range(most, 1, -1):
         with suppress(Refusal):
             return extract(correlation, factors, extraction)
     return extract(correlation, 1, extraction)
-
-
-def _test(test: diagnostics.ChiSquare | None) -> ChiSquareTest | None:
-    return ChiSquareTest.model_validate(test, from_attributes=True) if test else None
 
 
 def _warnings(options: FactorOptions, findings: FactorFindings, found: Factors) -> list[str]:
@@ -193,3 +191,14 @@ def _warnings(options: FactorOptions, findings: FactorFindings, found: Factors) 
                 f"({len(heywood)} such in all): a Heywood case, often of too many factors."
             )
     return warnings
+
+
+KIND = Kind(
+    name="factor",
+    summary="Exploratory factor analysis of a dataset or of a correlation matrix",
+    options=FactorOptions,
+    findings=FactorFindings,
+    check=check,
+    run=run,
+    needs_data=False,
+)

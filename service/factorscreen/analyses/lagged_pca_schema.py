@@ -1,14 +1,19 @@
 """The options and findings of `lagged-pca`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import Field
 
-from factorscreen.analyses.even_times import EvenTimesOptions
-from factorscreen.analyses.kind import Findings
+from factorscreen.analyses import new_data, shapes, sizes
+from factorscreen.analyses.even_times import EvenTimesOptions, check_even_times
+from factorscreen.analyses.findings import Findings
+from factorscreen.analyses.resampling import resampled
+from factorscreen.arrays import Floats
 from factorscreen.limits import MAX_LENGTH, MAX_MAGNITUDE, MAX_VARIABLES
 from factorscreen.methods.lagged_pca.moments import Variation
 from factorscreen.schema import Cube, IntVector, Matrix, Result, Text, Vector, axes
+from factorscreen.series.data import DataLike
 
 Weights = list[Annotated[float, Field(ge=0, le=MAX_MAGNITUDE)]]
 Components = Annotated[int, Field(ge=1, le=MAX_VARIABLES)]
@@ -67,6 +72,21 @@ class LagScan(Result):
     """The diagonal of `matrix` at each lag."""
 
 
+class LaggedPcaSteps(Result):
+    resample: int | None
+    """The number of times that each series was interpolated to."""
+    difference: int
+    """How often the series were differenced."""
+    assume_even_times: bool
+    """Whether uneven times were allowed."""
+    swapped: bool
+    """Whether series and variables were swapped: the direction `columns`."""
+    standardized: bool
+    """Whether the scores are of standardised data."""
+    chosen: bool
+    """Whether the options named the `variables` (after a swap, the `series`)."""
+
+
 class LaggedPcaFindings(Findings):
     variables: list[str]
     """The variables' names; in the direction `columns`, the series' ids."""
@@ -110,3 +130,24 @@ class LaggedPcaFindings(Findings):
     """Other lags, to help choose one; null where `max_lag` is 0."""
     persistent_variables: list[str]
     """The variables whose autocorrelation within series does not decay."""
+    steps: LaggedPcaSteps | None = None
+    """How the series became the scores, for doing the same to new ones."""
+
+    def transform(self, new: DataLike, **fields: Any) -> Floats:
+        """The scores of new series, resampled and differenced as the fitted ones were.
+
+        They are series × time × component. Keywords describe the data, as for `read`.
+        """
+        if (steps := self.steps) is None:
+            raise new_data.stored_too_early("`steps`")
+        series = new_data.new_series(new, fields, len(self.variables))
+        match = new_data.with_fitted_series if steps.swapped else new_data.with_fitted_variables
+        series = match(series, self.variables, steps.chosen)
+        cube = resampled(series, steps.resample) if steps.resample else shapes.complete_cube(series)
+        if steps.difference and not (steps.resample or steps.assume_even_times):
+            check_even_times(EvenTimesOptions(), shapes.common_times(series))
+        sizes.check_difference(steps.difference, cube.shape[1], 1)
+        cube = np.diff(cube.T if steps.swapped else cube, steps.difference, axis=1)
+        if steps.standardized:
+            cube = (cube - self.means) / self.deviations
+        return cube @ self.eigenvectors
