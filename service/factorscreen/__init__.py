@@ -12,6 +12,12 @@ from typing import TYPE_CHECKING, Any
 from factorscreen.errors import Refusal as Refusal
 
 if TYPE_CHECKING:
+    from factorscreen.analyses.factor import factor as factor
+    from factorscreen.analyses.factorization import factorization as factorization
+    from factorscreen.analyses.lagged_pca import lagged_pca as lagged_pca
+    from factorscreen.analyses.orbit import orbit as orbit
+    from factorscreen.analyses.pca import pca as pca
+    from factorscreen.analyses.ssa import ssa as ssa
     from factorscreen.models.model import Model as Model
     from factorscreen.models.model import fit as fit
     from factorscreen.models.model import load as load
@@ -24,6 +30,10 @@ _MODULES = {
     **dict.fromkeys(("Data", "read"), "series.data"),
     **dict.fromkeys(("Model", "fit", "load"), "models.model"),
     "Screened": "models.screened",
+    **{
+        name: f"analyses.{name}"
+        for name in ("pca", "factor", "lagged_pca", "ssa", "orbit", "factorization")
+    },
 }
 
 if not TYPE_CHECKING:
