@@ -16,6 +16,7 @@ from factorscreen.analyses.kinds import KINDS
 from factorscreen.errors import Conflict, Unavailable
 from factorscreen.resources.datasets import DatasetRequest
 from factorscreen.series.pupil.simulator import simulate
+from factorscreen.server.analyses import request_type
 from factorscreen.server.erasure import erase_subject
 from factorscreen.server.service import Service
 from factorscreen.server.settings import Settings
@@ -175,7 +176,7 @@ def test_a_job_leaves_nothing_whether_it_saves_before_the_erasure_or_after(servi
 
     with pytest.raises(Conflict), service.database.write() as connection:
         publish(connection)
-    request = pca.options(**options)
+    request = request_type(pca)(**options)
     with pytest.raises(Conflict):
         findings = pca.run(request, dataset.series, lambda _: None)
         service.results.stage("pca", "/", request, dataset, findings)
@@ -186,8 +187,10 @@ def test_the_options_and_errors_of_jobs_forget_the_person(service):
     subject, pca = unique("erased"), KINDS["pca"]
     options = {"dataset_id": add_dataset(service, subject), "components": 1}
     chosen = [f"{subject}-1", COHORT[1]["id"], COHORT[2]["id"]]
-    naming = service.analyses.submit(pca, pca.options(**options, series=chosen))
-    waiting, *failed = (service.analyses.submit(pca, pca.options(**options)) for _ in range(3))
+    naming = service.analyses.submit(pca, request_type(pca)(**options, series=chosen))
+    waiting, *failed = (
+        service.analyses.submit(pca, request_type(pca)(**options)) for _ in range(3)
+    )
     details = [f"The times of series {chosen[0]!r} differ.", "The times of series 'a' differ."]
     with service.database.write() as connection:
         for job, detail in zip(failed, details, strict=True):
@@ -246,7 +249,7 @@ def test_an_erasure_cut_short_keeps_the_person_out_until_it_is_repeated_or_old(
 
 def test_a_job_that_names_series_is_not_queued_during_an_erasure(service):
     pca, dataset_id = KINDS["pca"], add_dataset(service, "someone")
-    options = pca.options(dataset_id=dataset_id, series=["someone-1", COHORT[1]["id"]])
+    options = request_type(pca)(dataset_id=dataset_id, series=["someone-1", COHORT[1]["id"]])
     with service.database.write() as connection:
         erasures.begin(connection, "someone")
     with pytest.raises(Conflict, match="was being erased"):

@@ -48,7 +48,7 @@ def rows(rng: np.random.Generator, server: Server) -> Iterator[Row]:
                 body = {"dataset_id": inputs.upload_array(client, values), **options}
                 ours = partial(_run, server, f"/v1/analyses/{name}", body)
                 alone = partial(
-                    kind.run, kind.options(**body), SeriesSet.of(values), ignore_progress
+                    kind.run, kind.options(**options), SeriesSet.of(values), ignore_progress
                 )
                 work = f"`{name}` job, {' × '.join(f'{n:,}' for n in shape if n > 1)}"
                 yield compare_served(server, work, ours, ALONE, alone)

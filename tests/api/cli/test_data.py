@@ -69,7 +69,7 @@ def test_every_kind_of_analysis_is_offered(cli):
     for kind in KINDS.values():
         assert kind.name in offered
         assert kind.name in named
-        assert set(cli.json("options", kind.name)) == set(kind.options.model_fields)
+        assert set(cli.json("options", kind.name)) == {"dataset_id", *kind.options.model_fields}
 
 
 def test_an_analysis_needs_no_dataset_where_its_kind_does_not(cli):
