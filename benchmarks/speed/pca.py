@@ -8,6 +8,7 @@ from sklearn.decomposition import PCA
 
 import factorscreen as fs
 from benchmarks.speed.timing import Row, compare
+from factorscreen.methods.pca import principal_components
 
 SHAPES = [(544, 155), (5_440, 155), (54_400, 155), (155, 5_440)]
 
@@ -20,7 +21,9 @@ def rows(rng: np.random.Generator) -> Iterator[Row]:
         for solver in ("auto", "full"):
             yield compare(
                 f"PCA with all scores, {count:,} × {width:,}",
-                partial(fs.pca, data, components=min(count - 1, width)),
+                partial(principal_components, data),
                 f"scikit-learn, solver {solver}",
                 partial(PCA(svd_solver=solver).fit_transform, data),
             )
+        whole = f"The whole PCA, with checks and contributions, {count:,} × {width:,}"
+        yield compare(whole, partial(fs.pca, data))

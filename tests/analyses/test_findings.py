@@ -35,7 +35,7 @@ def test_a_table_has_the_names_as_they_are():
     found = fs.pca(TABLE, components=2)
     wide = found.to_pandas("loadings").pivot(index="variable", columns="component", values="value")
     assert np.array_equal(wide.loc[TABLE.columns, [1, 2]], found.loadings)
-    with pytest.raises(fs.Refusal, match="Choose from .*'loadings'"):
+    with pytest.raises(fs.Refusal, match=r"Choose from .*'loadings'"):
         found.to_polars("loading")
 
 

@@ -1,6 +1,6 @@
 """What the library's six functions share: from data and keywords to findings."""
 
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from factorscreen.analyses.kind import Kind, KindFindings, KindOptions
 from factorscreen.analyses.selection import select
 from factorscreen.arrays import ignore_progress
 from factorscreen.series.data import DataLike, as_data
+from factorscreen.series.memory.arrays import Plain
 from factorscreen.series.series_set import SeriesSet
 from factorscreen.validation import validated
 
@@ -17,7 +18,7 @@ NO_SERIES = SeriesSet.of(np.empty((0, 0)))
 def analyse(
     kind: Kind[KindOptions, KindFindings],
     data: DataLike,
-    plain: Literal["wide", "long"],
+    plain: Plain,
     keywords: dict[str, Any],
 ) -> KindFindings:
     """Keywords that are not options of the analysis describe the data, as for `read`."""

@@ -106,7 +106,7 @@ def test_a_series_without_weight_is_as_good_as_absent():
 def test_a_huge_offset_changes_nothing(variation):
     cube = np.round(some_cube(3) * 64) / 256
     near, far = (lagged_components(cube + at, Design(1, Centring(variation))) for at in (0, 1e12))
-    assert_allclose(far.correlation, near.correlation, atol=1e-12)
+    assert_allclose(far.matrix, near.matrix, atol=1e-12)
     assert_allclose(far.scores, near.scores, atol=1e-10)
 
 
