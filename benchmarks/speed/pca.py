@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from sklearn.decomposition import PCA
 
+import factorscreen as fs
 from benchmarks.speed.timing import Row, compare
 from factorscreen.methods.pca import principal_components
 
@@ -24,3 +25,5 @@ def rows(rng: np.random.Generator) -> Iterator[Row]:
                 f"scikit-learn, solver {solver}",
                 partial(PCA(svd_solver=solver).fit_transform, data),
             )
+        whole = f"The whole PCA, with checks and contributions, {count:,} × {width:,}"
+        yield compare(whole, partial(fs.pca, data))
