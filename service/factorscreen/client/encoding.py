@@ -1,0 +1,74 @@
+"""Series in memory as the body of a request: binary where they are large, and else JSON."""
+
+import io
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import orjson
+import polars as pl
+
+from factorscreen.client.bodies import JSON_TYPE, Body, form_body
+from factorscreen.client.connection import given
+from factorscreen.errors import Refusal
+from factorscreen.series.batch import from_series_set
+from factorscreen.series.data import Data, FileOptions, Upload, read_upload
+from factorscreen.series.series_set import SeriesSet, default_variables
+
+LARGE_VALUES = 100_000
+MAX_FORM_TIMES = 40_000  # a form's field holds 1 MB
+
+
+def compact_body(data: Data, **others: Any) -> Body:
+    """A binary file if the server would read exactly these series from it, and else JSON."""
+    series = data.series
+    if series.values.size >= LARGE_VALUES:
+        stated = _setup(data)
+        if series.times is not None and series.times.size <= MAX_FORM_TIMES:
+            stated["times"] = series.times[0].tolist()
+        if series.onsets.any() and not np.ptp(series.onsets):
+            stated["onset"] = float(series.onsets[0])
+        with suppress(Refusal):
+            content = _binary_file(series)
+            upload = Upload("", content, FileOptions(layout="wide", **stated))
+            if _are_same(read_upload(upload).series, series):
+                return form_body("series", content, {"layout": "wide", **stated, **others})
+    return series_as_json(data, **others)
+
+
+def series_as_json(data: Data, **others: Any) -> Body:
+    series, request = data.series, _setup(data) | others
+    request["series"] = [given(vars(one)) for one in from_series_set(series)]
+    if series.times is None or (len(series.times) == 1 and not np.ptp(series.lengths)):
+        clocks = [one.pop("times") for one in request["series"]]
+        request |= {} if series.times is None else {"times": clocks[0]}
+    if list(series.variables) != default_variables(len(series.variables)):
+        request["variables"] = list(series.variables)
+    return {"content": orjson.dumps(request), "headers": JSON_TYPE}  # it writes NaN as null
+
+
+def _setup(data: Data) -> dict[str, Any]:
+    """A request has no field for the device, which a dataset also keeps as its protocol."""
+    return given({"signal": data.signal, "protocol": data.protocol or data.device})
+
+
+def _binary_file(series: SeriesSet) -> bytes:
+    """An .npy array; or, since that holds no names, a Parquet table with a curve a row."""
+    file = io.BytesIO()
+    columns = {"series": series.ids, "subject": series.subjects, "label": series.labels}
+    names = [pl.Series(head, texts, pl.String) for head, texts in columns.items() if any(texts)]
+    if names:
+        heads = [f"sample_{n + 1}" for n in range(series.values.shape[1])]
+        table = pl.DataFrame(series.values[..., 0], heads, orient="row")
+        pl.DataFrame(names).hstack(table).write_parquet(file)
+    else:
+        np.save(file, series.values)
+    return file.getvalue()
+
+
+def _are_same(read: SeriesSet, sent: SeriesSet) -> bool:
+    def same(one: Any, other: Any) -> bool:
+        are_arrays = isinstance(one, np.ndarray) and isinstance(other, np.ndarray)
+        return np.array_equal(one, other, equal_nan=are_arrays)
+
+    return all(same(value, getattr(read, name)) for name, value in vars(sent).items())
