@@ -12,6 +12,9 @@ from typing import TYPE_CHECKING, Any
 from factorscreen.errors import Refusal as Refusal
 
 if TYPE_CHECKING:
+    from factorscreen.client import Client as Client
+    from factorscreen.client import JobFailed as JobFailed
+    from factorscreen.client import Unreachable as Unreachable
     from factorscreen.models.model import Model as Model
     from factorscreen.models.model import fit as fit
     from factorscreen.models.model import load as load
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that the client and the command line start without SciPy and Numba.
 _MODULES = {
+    **dict.fromkeys(("Client", "JobFailed", "Unreachable"), "client"),
     **dict.fromkeys(("Data", "read"), "series.data"),
     **dict.fromkeys(("Model", "fit", "load"), "models.model"),
     "Screened": "models.screened",
