@@ -13,7 +13,7 @@ from factorscreen.arrays import Floats, Progress, ignore_progress
 from factorscreen.errors import Refusal
 from factorscreen.models.baselines import check_baselines
 from factorscreen.models.cohorts import gather
-from factorscreen.models.curves import series_for
+from factorscreen.models.curves import Curves, curves_for, series_for
 from factorscreen.models.fitting import fit_screener
 from factorscreen.models.model_file import ModelFile, checked_screener, spelt_out
 from factorscreen.models.options import FitOptions
@@ -61,12 +61,14 @@ class Model(Tabular):
         """Judge each curve of `data`. Curves without `times` are at the cohort's.
 
         `fields` are those of `read`. A model with a `baseline_label` needs `baselines`: earlier
-        curves of the same subjects.
+        curves of the same subjects. Where some of those have that label, only they are used.
         """
         series = self._series(data, **fields)
         if baselines is None:
             return Screened(self.screener, series, self.screener.measure(series))
-        enrolled = self._series(baselines)
+        enrolled, label = self._series(baselines), self.screener.baseline_label
+        if label and label in enrolled.labels:
+            enrolled = enrolled.take([n for n, own in enumerate(enrolled.labels) if own == label])
         check_baselines(self.screener, enrolled)
         return Screened(self.screener, series, self.screener.measure(series, enrolled))
 
@@ -113,6 +115,8 @@ class Model(Tabular):
         ]
 
     def _series(self, data: DataLike, **fields: Any) -> SeriesSet:
+        if isinstance(data, Curves):  # a JSON request
+            return curves_for(self.screener, [data])
         signal = self.screener.preparation.signal
         return series_for(self.screener, as_data(data, "wide", signal, **fields))
 
