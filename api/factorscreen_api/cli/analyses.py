@@ -6,12 +6,19 @@ from typing import Annotated, Any
 
 import typer
 
-from factorscreen_api.cli.command import Client, Force, Limit, command
-from factorscreen_api.cli.datasets import find_dataset
+from factorscreen.client.connection import route
+from factorscreen.errors import Refusal
+from factorscreen_api.cli.command import (
+    Force,
+    Limit,
+    Session,
+    command,
+    explained,
+    first,
+)
 from factorscreen_api.cli.jobs import Wait, run_job
 from factorscreen_api.cli.options import Settings, as_body, check_kind
 from factorscreen_api.cli.output import Failure, Fields, facts, new_file, warnings
-from factorscreen_api.cli.remote import route
 
 ITEMS_SHOWN = 8
 
@@ -27,7 +34,7 @@ group = typer.Typer(help="List and fetch the results of analyses.", no_args_is_h
 
 @command(commands, panel="Analyses")
 def analyse(
-    client: Client,
+    session: Session,
     kind: Kind,
     dataset: Annotated[str | None, typer.Argument(help="The dataset's id or name.")] = None,
     settings: Settings = None,
@@ -41,24 +48,23 @@ def analyse(
         raise typer.BadParameter("there is no result to save with --no-wait.", param_hint="-o")
 
     def run() -> str:
-        check_kind(client, kind)
-        flags = {"dataset_id": dataset and find_dataset(client, dataset)["id"]}
-        body = as_body(client, kind, flags, settings)
-        return run_job(client, route("analyses", kind), body, wait)
+        check_kind(session, kind)
+        options = as_body(session, kind, {"dataset_id": dataset}, settings)
+        return run_job(session, kind, dataset, options, wait)["result_url"]
 
-    _deliver(client, run, output, field, force)
+    _show_or_save(session, kind, run, output, field, force)
 
 
 @command(group, "list")
-def list_analyses(client: Client, kind: str | None = None, limit: Limit = 50) -> None:
+def list_analyses(session: Session, kind: str | None = None, limit: Limit = 50) -> None:
     """List results, newest first."""
-    results = client.items(route("analyses"), limit, kind=kind)
-    client.show_table(results, "kind", "id", "created_at", "dataset_id")
+    results = first(limit, session.client.analyses, kind=kind)
+    session.show_table(results, "kind", "id", "created_at", "dataset_id")
 
 
 @command(group)
 def show(
-    client: Client,
+    session: Session,
     kind: Kind,
     id: str,
     output: Output = None,
@@ -66,11 +72,12 @@ def show(
     force: Force = False,
 ) -> None:
     """Print or save a stored result."""
-    _deliver(client, lambda: route("analyses", kind, id), output, field, force)
+    _show_or_save(session, kind, lambda: route("analyses", kind, id), output, field, force)
 
 
-def _deliver(
-    client: Client,
+def _show_or_save(
+    session: Session,
+    kind: str,
     result_url: Callable[[], str],
     output: Path | None,
     field: str | None,
@@ -83,14 +90,14 @@ def _deliver(
             "name a .csv, .npz or .json file; with --field, a .csv.", param_hint="--output"
         )
     if output is None:
-        return client.show(client.get(result_url()), _view)
+        return session.show(session.client.analysis(kind, result_url().rpartition("/")[2]), _view)
     with new_file(output, force) as file:
         url = result_url()
         try:
-            client.download(url if form == "json" else f"{url}/{form}", file, field=field)
-        except Failure as error:
-            raise Failure(f"{error} The result is at {url}") from None
-    client.show({"result_url": url, "file": str(output)}, f"Wrote {output} from {url}")
+            session.client.download_analysis(kind, url.rpartition("/")[2], file, field)
+        except (Refusal, OSError) as error:
+            raise Failure(f"{explained(error)} The result is at {url}") from None
+    session.show({"result_url": url, "file": str(output)}, f"Wrote {output} from {url}")
 
 
 def _view(result: Fields) -> None:

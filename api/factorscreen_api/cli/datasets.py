@@ -1,24 +1,21 @@
-"""Upload files, and look after datasets."""
+"""Upload files; list, show and delete datasets."""
 
-import json
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from factorscreen_api.cli.command import (
-    Client,
     DatasetName,
     InputFile,
     Limit,
+    Session,
     Yes,
     command,
     confirm,
+    first,
 )
-from factorscreen_api.cli.json_files import read_json, request_in
 from factorscreen_api.cli.options import Settings, as_form
-from factorscreen_api.cli.output import Failure, Fields, facts, say
-from factorscreen_api.cli.remote import Refused, route
+from factorscreen_api.cli.output import Fields, facts, say
 
 Signal = Annotated[
     str | None,
@@ -33,7 +30,7 @@ group = typer.Typer(help="List, show and delete datasets.", no_args_is_help=True
 
 @command(commands, panel="Data")
 def upload(
-    client: Client,
+    session: Session,
     file: InputFile,
     signal: Signal = None,
     name: Annotated[str | None, typer.Option(help="The file's name by default.")] = None,
@@ -43,60 +40,29 @@ def upload(
 ) -> None:
     """Store FILE as a dataset, and say what was read."""
     flags = {"signal": signal, "name": name, "protocol": protocol, "subject": subject}
-    fields = as_form(flags, settings)
-    if _is_json(file) and "name" not in fields:
-        fields["name"] = read_json(file).get("name") or file.name
-    client.show(post_file(client, route("datasets"), file, fields), _view)
+    session.show(session.client.upload(file, **as_form(flags, settings)), _view)
 
 
 @command(group, "list")
-def list_datasets(client: Client, limit: Limit = 50) -> None:
+def list_datasets(session: Session, limit: Limit = 50) -> None:
     """List datasets, newest first."""
-    datasets = client.items(route("datasets"), limit)
-    client.show_table(datasets, "id", "created_at", "name", "signal", "series_count")
+    datasets = first(limit, session.client.datasets)
+    session.show_table(datasets, "id", "created_at", "name", "signal", "series_count")
 
 
 @command(group)
-def show(client: Client, dataset: DatasetName) -> None:
+def show(session: Session, dataset: DatasetName) -> None:
     """Say what a dataset holds."""
-    client.show(find_dataset(client, dataset), _view)
+    session.show(session.client.dataset(dataset), _view)
 
 
 @command(group)
-def delete(client: Client, dataset: DatasetName, yes: Yes = False) -> None:
+def delete(session: Session, dataset: DatasetName, yes: Yes = False) -> None:
     """Delete a dataset. The models and results made from it stay."""
-    found = find_dataset(client, dataset)
+    found = session.client.dataset(dataset)
     confirm(f"Delete {found['name']!r} with its {found['series_count']} series?", yes)
-    client.call("DELETE", route("datasets", found["id"]))
-    client.show({"deleted": found["id"]}, "The dataset is deleted.")
-
-
-def find_dataset(client: Client, id_or_name: str) -> Fields:
-    if id_or_name.isalnum():
-        try:
-            return client.get(route("datasets", id_or_name))
-        except Refused as refusal:
-            if refusal.status != 404:
-                raise
-    found = [one for one in client.items(route("datasets")) if one["name"] == id_or_name]
-    if not found:
-        raise Failure(f"No dataset has the id or name {id_or_name!r}. Upload it first.")
-    if len(found) > 1:
-        ids = ", ".join(one["id"] for one in found)
-        raise Failure(f"{len(found)} datasets have that name. Give its id (newest first): {ids}")
-    return found[0]
-
-
-def post_file(client: Client, path: str, file: Path, fields: Fields, **request: Any) -> Any:
-    """A `.json` file is the body of a request to `path`; any other goes to its upload route."""
-    if _is_json(file):
-        return client.call("POST", path, content=json.dumps(request_in(file, fields)), **request)
-    files = {"file": (file.name, file.read_bytes())}
-    return client.call("POST", f"{path}/upload", files=files, data=fields, **request)
-
-
-def _is_json(file: Path) -> bool:
-    return file.suffix.lower() == ".json"
+    session.client.delete_dataset(found["id"])
+    session.show({"deleted": found["id"]}, "The dataset is deleted.")
 
 
 def view_source(source: Fields | None) -> None:
@@ -105,6 +71,6 @@ def view_source(source: Fields | None) -> None:
 
 
 def _view(dataset: Fields) -> None:
-    first = ("id", "name", "signal", "protocol")
-    facts(dataset, *first, *(n for n in dataset if n not in (*first, "created_at", "source")))
+    leading = ("id", "name", "signal", "protocol")
+    facts(dataset, *leading, *(n for n in dataset if n not in (*leading, "created_at", "source")))
     view_source(dataset["source"])

@@ -1,16 +1,16 @@
-"""Submit a job and follow it; list and cancel jobs."""
+"""Show a job's progress; list and cancel jobs."""
 
 import time
 from typing import Annotated, Any
 
 import typer
 
-from factorscreen_api.cli.command import Client, Limit, command
+from factorscreen.client import JobFailed
+from factorscreen.client.connection import OUTAGES
+from factorscreen.errors import Refusal
+from factorscreen_api.cli.command import Limit, Session, command, explained, first
 from factorscreen_api.cli.output import Failure, Fields, note
-from factorscreen_api.cli.remote import Unanswered, route
 
-POLL_SECONDS = 0.5
-OUTAGE_SECONDS = 60
 WORKER_CHECK_SECONDS = 5
 INTERRUPTED = 130
 
@@ -20,69 +20,65 @@ group = typer.Typer(help="List, follow and cancel jobs.", no_args_is_help=True)
 
 
 @command(group, "list")
-def list_jobs(client: Client, status: str | None = None, limit: Limit = 50) -> None:
+def list_jobs(session: Session, status: str | None = None, limit: Limit = 50) -> None:
     """List jobs, newest first."""
-    jobs = client.items(route("jobs"), limit, status=status)
-    client.show_table(jobs, "id", "created_at", "kind", "status", "progress", "result_url")
+    jobs = first(limit, session.client.jobs, status=status)
+    session.show_table(jobs, "id", "created_at", "kind", "status", "progress", "result_url")
 
 
 @command(group)
-def wait(client: Client, id: str) -> None:
+def wait(session: Session, id: str) -> None:
     """Follow a job to its end. Ctrl-C leaves it running."""
-    job = _follow(client, client.get(route("jobs", id)))
-    client.show(job, f"The job succeeded. Its result is at {job['result_url']}")
+    job = _with_progress_bar(session, session.client.job(id))
+    session.show(job, f"The job succeeded. Its result is at {job['result_url']}")
 
 
 @command(group)
-def cancel(client: Client, id: str) -> None:
+def cancel(session: Session, id: str) -> None:
     """Stop a job. It stores nothing."""
-    client.show(client.call("POST", route("jobs", id, "cancel")), "The job is cancelled.")
+    session.show(session.client.cancel(id), "The job is cancelled.")
 
 
-def run_job(client: Client, path: str, body: Fields, wait: bool = True) -> Any:
-    """The result's URL. Without `wait`, the command ends here, with the job."""
-    job = client.call("POST", path, json=body)
+def run_job(session: Session, kind: str, dataset: str | None, options: Fields, wait: bool) -> Any:
+    """The job, once it has succeeded. Without `wait`, the command prints it and ends here."""
+    job = session.client.submit(kind, dataset, **options)
     if not wait:
-        client.show(job, f"Follow it with: factorscreen jobs wait {job['id']}")
+        session.show(job, f"Follow it with: factorscreen jobs wait {job['id']}")
         raise typer.Exit
     try:
-        return _follow(client, job)["result_url"]
+        return _with_progress_bar(session, job)
     except KeyboardInterrupt:
         note(f"Cancelling job {job['id']}.")
-        client.call("POST", route("jobs", job["id"], "cancel"))
+        session.client.cancel(job["id"])
         raise typer.Exit(INTERRUPTED) from None
 
 
-def _follow(client: Client, job: Fields) -> Fields:
+def _with_progress_bar(session: Session, job: Fields) -> Fields:
     # These take longer to import than most commands take to run.
     from rich.console import Console
     from rich.progress import Progress
 
-    path, console = route("jobs", job["id"]), Console(stderr=True)
-    check_at = time.monotonic() + WORKER_CHECK_SECONDS
+    console, check_at = Console(stderr=True), time.monotonic() + WORKER_CHECK_SECONDS
     hidden = not console.is_terminal
-    with Progress(console=console, transient=True, redirect_stdout=False, disable=hidden) as bar:
-        task = bar.add_task(job["status"], total=1)
-        while job["status"] in ("queued", "running"):
-            if job["status"] == "queued" and time.monotonic() > check_at:
-                check_at = float("inf")
-                _say_if_unready(client)
+    bar = Progress(console=console, transient=True, redirect_stdout=False, disable=hidden)
+    task = bar.add_task(job["status"], total=1)
+
+    def update(job: Fields) -> None:
+        nonlocal check_at
+        bar.update(task, description=job["status"], completed=job["progress"])
+        if job["status"] == "queued" and time.monotonic() > check_at:
+            check_at = float("inf")
             try:
-                poll = {"wait": POLL_SECONDS}
-                job = client.call("GET", path, params=poll, retry_for=OUTAGE_SECONDS)
-            except Unanswered as error:
-                advice = f"The job goes on: `factorscreen jobs wait {job['id']}`."
-                raise Failure(f"{error} {advice}") from None
-            bar.update(task, description=job["status"], completed=job["progress"])
-    if job["status"] == "failed":
-        raise Failure(f"The job failed. {job['error']['detail']} ({job['error']['code']})")
-    if job["status"] != "succeeded":
-        raise Failure(f"The job was {job['status']}.")
-    return job
+                session.client.get("/readyz")
+            except (Refusal, *OUTAGES) as error:  # such as that no worker is running
+                note(explained(error))
 
-
-def _say_if_unready(client: Client) -> None:
     try:
-        client.get("/readyz")
-    except Failure as error:
-        note(str(error))
+        with bar:
+            return session.client.wait(job["id"], progress=update)
+    except JobFailed as error:
+        ended = error.detail if error.code == "job_cancelled" else None
+        raise Failure(ended or f"The job failed. {explained(error)}") from None
+    except OUTAGES as error:
+        advice = f"The job goes on: `factorscreen jobs wait {job['id']}`."
+        raise Failure(f"{explained(error)} {advice}") from None

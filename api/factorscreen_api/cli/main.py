@@ -3,17 +3,15 @@
 import typer
 
 from factorscreen_api.cli import (
+    admin,
     analyses,
-    checks,
     datasets,
     jobs,
-    keys,
     models,
     options,
     screenings,
     server,
-    simulation,
-    subjects,
+    simulate,
 )
 
 app = typer.Typer(
@@ -23,21 +21,11 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (
-    server,
-    simulation,
-    datasets,
-    models,
-    checks,
-    screenings,
-    analyses,
-    subjects,
-    options,
-):
+for module in (server, simulate, datasets, models, screenings, analyses, admin, options):
     app.add_typer(module.commands)
 app.add_typer(datasets.group, name="datasets", rich_help_panel="Data")
 app.add_typer(models.group, name="models", rich_help_panel="Models")
 app.add_typer(screenings.group, name="records", rich_help_panel="Screening")
 app.add_typer(analyses.group, name="analyses", rich_help_panel="Analyses")
 app.add_typer(jobs.group, name="jobs", rich_help_panel="Administration")
-app.add_typer(keys.group, name="keys", rich_help_panel="Administration")
+app.add_typer(admin.keys, name="keys", rich_help_panel="Administration")

@@ -1,40 +1,30 @@
-"""Fit class models, and look after their versions."""
+"""Fit, check, move and delete class models."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from factorscreen.client.connection import given
 from factorscreen_api.cli.command import (
-    Client,
     DatasetName,
     Force,
     InputFile,
     Limit,
     ModelName,
+    Session,
     Version,
     Yes,
     command,
     confirm,
+    first,
 )
-from factorscreen_api.cli.datasets import find_dataset
 from factorscreen_api.cli.jobs import Wait, run_job
-from factorscreen_api.cli.json_files import read_json
 from factorscreen_api.cli.options import Settings, as_body
-from factorscreen_api.cli.output import (
-    Failure,
-    Fields,
-    facts,
-    new_file,
-    percent,
-    say,
-    table,
-    warnings,
-)
-from factorscreen_api.cli.remote import route
+from factorscreen_api.cli.output import Fields, facts, new_file, percent, say, table, warnings
 
 PANEL = "Models"
+DRIFTED = 5
 
 commands = typer.Typer()
 group = typer.Typer(help="List, show and delete models.", no_args_is_help=True)
@@ -42,7 +32,7 @@ group = typer.Typer(help="List, show and delete models.", no_args_is_help=True)
 
 @command(commands, panel=PANEL)
 def fit(
-    client: Client,
+    session: Session,
     model: ModelName,
     dataset: DatasetName,
     label: Annotated[
@@ -64,86 +54,116 @@ def fit(
     """Fit a new version of a model, and print its report."""
     flags = {
         "name": model,
-        "dataset_id": find_dataset(client, dataset)["id"],
+        "dataset_id": dataset,
         "labels": label,
         "alternatives": alternative,
         "baseline_label": baseline_label,
         "false_alarm_rate": false_alarm_rate,
         "factors": factors,
     }
-    url = run_job(client, route("models"), as_body(client, "fit", flags, settings), wait)
-    _show_version(client, client.get(url))
+    job = run_job(session, "fit", dataset, as_body(session, "fit", flags, settings), wait)
+    _show_version(session, session.client.result(job["id"]))
 
 
 @command(commands, panel=PANEL)
-def activate(client: Client, model: ModelName, version: int) -> None:
+def activate(session: Session, model: ModelName, version: int) -> None:
     """Choose the version that answers screenings. An earlier one is a rollback."""
-    answer = client.call("PUT", route("models", model, "active"), json={"version": version})
-    client.show(answer, f"Version {version} of {model} now answers screenings.")
+    answer = session.client.activate(model, version)
+    session.show(answer, f"Version {version} of {model} now answers screenings.")
 
 
 @command(commands, panel=PANEL)
 def export(
-    client: Client, model: ModelName, file: Path, version: Version = None, force: Force = False
+    session: Session, model: ModelName, file: Path, version: Version = None, force: Force = False
 ) -> None:
     """Write a version to FILE, as JSON."""
-    version = version or _active(client, model)
+    version = version or _active(session, model)
     with new_file(file, force) as target:
-        client.download(route("models", model, "versions", version, "export"), target)
+        session.client.download_model(model, target, version)
     written = {"name": model, "version": version, "file": str(file)}
-    client.show(written, f"Wrote version {version} of {model} to {file}")
+    session.show(written, f"Wrote version {version} of {model} to {file}")
 
 
 @command(commands, "import", PANEL)
-def import_version(client: Client, model: ModelName, file: InputFile) -> None:
+def import_version(session: Session, model: ModelName, file: InputFile) -> None:
     """Add an exported FILE as the next version of a model."""
-    if (exported := read_json(file)).get("format") != "factorscreen-model":
-        raise Failure(f"{file} was not written by `factorscreen export`.")
-    path = route("models", model, "versions")
-    _show_version(client, client.call("POST", path, content=json.dumps(exported)))
+    _show_version(session, session.client.import_model(model, file))
+
+
+@command(commands, panel=PANEL)
+def evaluate(
+    session: Session,
+    model: ModelName,
+    dataset: DatasetName,
+    version: Version = None,
+    label: Annotated[
+        list[str] | None,
+        typer.Option(help="A label whose curves should be members; the model's by default."),
+    ] = None,
+    case: Annotated[
+        list[str] | None,
+        typer.Option(help="A label whose curves should be caught; all others by default."),
+    ] = None,
+    wait: Wait = True,
+) -> None:
+    """Try a version on a labelled dataset. No screening is recorded."""
+    options = given({"model": model, "version": version, "labels": label, "cases": case})
+    job = run_job(session, "evaluation", dataset, options, wait)
+    session.show(session.client.result(job["id"]), _view_evaluation)
+
+
+@command(commands, panel=PANEL)
+def drift(
+    session: Session, model: ModelName, station: str | None = None, version: Version = None
+) -> None:
+    """Say whether each station's recent curves have moved. Exits 5 if any has."""
+    report = session.client.drift(model, station=station, version=version)
+    columns = ("station", "drifted", "statistic", "limit", "factor", "direction", "screenings")
+    session.show(report, lambda _: table(report["stations"], *columns))
+    if any(one["drifted"] for one in report["stations"]):
+        raise typer.Exit(DRIFTED)
 
 
 @command(group, "list")
-def list_models(client: Client, limit: Limit = 50) -> None:
+def list_models(session: Session, limit: Limit = 50) -> None:
     """List models, newest first."""
-    models = client.items(route("models"), limit)
-    client.show_table(models, "name", "active_version", "latest_version", "created_at")
+    models = first(limit, session.client.models)
+    session.show_table(models, "name", "active_version", "latest_version", "created_at")
 
 
 @command(group)
-def versions(client: Client, model: ModelName, limit: Limit = 50) -> None:
+def versions(session: Session, model: ModelName, limit: Limit = 50) -> None:
     """List a model's versions, newest first."""
-    active = _active(client, model)
-    found = client.items(route("models", model, "versions"), limit)
+    active = _active(session, model)
+    found = first(limit, session.client.versions, name=model)
     rows = [{**one["options"], **one, "active": one["version"] == active} for one in found]
     options = ("rule", "false_alarm_rate", "labels", "alternatives", "baseline_label")
-    client.show(found, lambda _: table(rows, "version", "active", "created_at", *options))
+    session.show(found, lambda _: table(rows, "version", "active", "created_at", *options))
 
 
 @command(group)
-def show(client: Client, model: ModelName, version: Version = None) -> None:
+def show(session: Session, model: ModelName, version: Version = None) -> None:
     """Print a version's report."""
-    path = route("models", model, "versions", version or _active(client, model))
-    _show_version(client, client.get(path))
+    _show_version(session, session.client.version(model, version))
 
 
 @command(group)
-def delete(client: Client, model: ModelName, yes: Yes = False) -> None:
+def delete(session: Session, model: ModelName, yes: Yes = False) -> None:
     """Delete a model with all its versions, unless screenings are recorded with it."""
     confirm(f"Delete every version of {model!r}?", yes)
-    client.call("DELETE", route("models", model))
-    client.show({"deleted": model}, "The model is deleted.")
+    session.client.delete_model(model)
+    session.show({"deleted": model}, "The model is deleted.")
 
 
-def _active(client: Client, model: str) -> int:
-    return client.get(route("models", model))["active_version"]
+def _active(session: Session, model: str) -> int:
+    return session.client.model(model)["active_version"]
 
 
-def _show_version(client: Client, version: Fields) -> None:
-    client.show(version, lambda _: _view(version, _active(client, version["name"])))
+def _show_version(session: Session, version: Fields) -> None:
+    session.show(version, lambda _: _view_version(version, _active(session, version["name"])))
 
 
-def _view(version: Fields, active: int) -> None:
+def _view_version(version: Fields, active: int) -> None:
     report, number = version["report"], version["version"]
     shares = ("variance_explained", "false_alarm_rate", "published_rule_rejects")
     facts(
@@ -156,7 +176,7 @@ def _view(version: Fields, active: int) -> None:
     if report["alternatives"]:
         say()
         rows = [
-            one | {"sensitivity": percent(one["sensitivity"]), "auc": auc(one["roc"])}
+            one | {"sensitivity": percent(one["sensitivity"]), "auc": _auc(one["roc"])}
             for one in report["alternatives"]
         ]
         table(rows, "label", "subjects", "sensitivity", "auc")
@@ -167,5 +187,20 @@ def _view(version: Fields, active: int) -> None:
         say(f"Version {active} answers screenings. `factorscreen activate` changes that.")
 
 
-def auc(roc: Fields | None) -> str | None:
+def _view_evaluation(evaluation: Fields) -> None:
+    rows = [
+        row | {"rejected": percent(row["rejected"]), "auc": _auc(row["roc"])}
+        for row in evaluation["confusion"]
+    ]
+    table(rows, "label", "reference", "member", "non_member", "retake", "rejected", "auc")
+    say()
+    rates = ("false_alarm_rate", "sensitivity", "retake_rate")
+    facts(
+        {name: evaluation[name] for name in ("model", "version")}
+        | {name: percent(evaluation[name]) for name in rates}
+    )
+    warnings(evaluation["warnings"])
+
+
+def _auc(roc: Fields | None) -> str | None:
     return "{estimate:.3f} ({low:.3f} to {high:.3f})".format(**roc["auc"]) if roc else None

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
-from factorscreen_api.cli.command import Client, command
+from factorscreen.client.connection import given
+from factorscreen_api.cli.command import Session, command
 from factorscreen_api.cli.output import Failure, Fields, say
-from factorscreen_api.cli.remote import given
 
 Settings = Annotated[
     list[str] | None,
@@ -32,7 +32,7 @@ commands = typer.Typer()
 
 @command(commands, "options", "Help")
 def list_options(
-    client: Client,
+    session: Session,
     topic: Annotated[str, typer.Argument(help="upload, fit, screen, or a kind of analysis.")],
 ) -> None:
     """List what --set can name."""
@@ -44,34 +44,29 @@ def list_options(
             for line in option.get("description", "").splitlines():
                 say(f"    {line}")
 
-    options = _options_of(client, topic)
-    client.show({name: options[name] for name in options if name != "file"}, view)
+    options = _options_of(session, topic)
+    session.show({name: options[name] for name in options if name != "file"}, view)
 
 
-def _gather(flags: dict[str, Any], settings: list[str] | None) -> tuple[dict[str, Any], Fields]:
-    """The flags that were given, and the texts of `--set` by name."""
-    flags, texts = given(flags), dict[str, str]()
+def as_form(flags: Fields, settings: list[str] | None) -> dict[str, Any]:
+    """The flags that were given, and each `--set` as text."""
+    fields = given(flags)
     for setting in settings or ():
         name, equals, text = setting.partition("=")
         name = name.replace("-", "_")
-        if not equals or name in flags or name in texts:
+        if not equals or name in fields:
             raise typer.BadParameter(
                 f"write {name!r} once, as NAME=VALUE or with its own flag.", param_hint="--set"
             )
-        texts[name] = text
-    return flags, texts
+        fields[name] = text
+    return fields
 
 
-def as_form(flags: dict[str, Any], settings: list[str] | None) -> dict[str, Any]:
-    flags, texts = _gather(flags, settings)
-    return {**flags, **texts}
-
-
-def as_body(
-    client: Client, topic: str, flags: dict[str, Any], settings: list[str] | None
-) -> dict[str, Any]:
-    body, texts = _gather(flags, settings)
-    options = _options_of(client, topic) if texts else {}
+def as_body(session: Session, topic: str, flags: Fields, settings: list[str] | None) -> Fields:
+    """The same, with each `--set` converted to the type that the server declares."""
+    body = as_form(flags, settings)
+    texts = {name: text for name, text in body.items() if flags.get(name) is None}
+    options = _options_of(session, topic) if texts else {}
     for name, text in texts.items():
         if name not in options:
             raise Failure(f"{topic} has no option {name!r}. See `factorscreen options {topic}`.")
@@ -79,19 +74,19 @@ def as_body(
     return body
 
 
-def check_kind(client: Client, kind: str) -> None:
-    kinds = client.document["components"]["schemas"]["AnalysisKind"]["enum"]
+def check_kind(session: Session, kind: str) -> None:
+    kinds = session.openapi["components"]["schemas"]["AnalysisKind"]["enum"]
     if kind not in kinds:
         raise Failure(f"There is no analysis {kind!r}. Choose from {', '.join(kinds)}.")
 
 
-def _options_of(client: Client, topic: str) -> dict[str, Any]:
+def _options_of(session: Session, topic: str) -> dict[str, Any]:
     """The type in words, default and description of each field of the topic's request."""
     if topic not in _PATHS:
-        check_kind(client, topic)
-    operation = client.document["paths"][_PATHS.get(topic, f"/v1/analyses/{topic}")]["post"]
+        check_kind(session, topic)
+    operation = session.openapi["paths"][_PATHS.get(topic, f"/v1/analyses/{topic}")]["post"]
     (content,) = operation["requestBody"]["content"].values()
-    schemas = client.document["components"]["schemas"]
+    schemas = session.openapi["components"]["schemas"]
     return {
         name: {"type": " | ".join(_types(field, schemas))}
         | given({part: field.get(part) for part in ("default", "description")})
@@ -116,7 +111,7 @@ def _types(schema: Fields, schemas: Fields) -> Iterator[str]:
 
 
 def _value(text: str, type: str) -> Any:
-    """A name such as `2024` stays text. What fits no type is sent as it is, to be refused."""
+    """A label such as `2024` stays text, as does a value that the server will refuse."""
     if type.startswith("list of ") and not text.startswith("["):
         return [_value(item, type.removeprefix("list of ")) for item in text.split(",")]
     if type != "string":

@@ -1,4 +1,4 @@
-"""What commands print and write. Users' text stays text, and no file is overwritten unasked."""
+"""Printing, with control characters escaped, and writing files without overwriting any."""
 
 import re
 import sys
@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from rich.cells import cell_len
 
@@ -22,12 +22,12 @@ class Failure(Exception):
 
 
 def say(line: str = "") -> None:
-    print(_harmless(line))
+    print(_escaped(line))
 
 
 def note(line: str) -> None:
     """To standard error, so that standard output holds only the result."""
-    print(_harmless(line), file=sys.stderr)
+    print(_escaped(line), file=sys.stderr)
 
 
 def table(rows: Iterable[Fields], *columns: str) -> None:
@@ -45,7 +45,7 @@ def facts(fields: Fields, *names: str) -> None:
     names = names or tuple(fields)
     width = max(map(len, names))
     for name in names:
-        print(f"{_harmless(name):{width}}  {_cell(name, fields[name])}")
+        print(f"{_escaped(name):{width}}  {_cell(name, fields[name])}")
 
 
 def warnings(lines: Iterable[str]) -> None:
@@ -60,8 +60,8 @@ def percent(rate: Fields | float | None) -> str | None:
 
 
 @contextmanager
-def new_file(path: Path, force: bool) -> Iterator[IO[bytes]]:
-    """A file that only its owner can read, and that appears whole or not at all."""
+def new_file(path: Path, force: bool) -> Iterator[Path]:
+    """A private draft to write to, which becomes `path` only if the writing succeeds."""
 
     def check() -> None:
         if path.exists() and not path.is_file():
@@ -75,8 +75,7 @@ def new_file(path: Path, force: bool) -> Iterator[IO[bytes]]:
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".factorscreen-") as folder:
         draft = Path(folder, path.name)
         draft.touch(0o600)
-        with draft.open("wb") as file:
-            yield file
+        yield draft
         check()
         draft.replace(path)
 
@@ -84,22 +83,22 @@ def new_file(path: Path, force: bool) -> Iterator[IO[bytes]]:
 def _cell(name: str, value: Any) -> str:
     if name.endswith("_at") and isinstance(value, str):
         return f"{datetime.fromisoformat(value).astimezone():%Y-%m-%d %H:%M:%S %z}"
-    return _harmless(_words(value))
+    return _escaped(_formatted(value))
 
 
-def _words(value: Any) -> str:
+def _formatted(value: Any) -> str:
     match value:
         case bool():
             return "yes" if value else "no"
         case float():
             return f"{value:.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"
         case list():
-            return ", ".join(map(_words, value)) or "-"
+            return ", ".join(map(_formatted, value)) or "-"
         case dict():
-            return _words([f"{name}: {_words(inner)}" for name, inner in value.items()])
+            return _formatted([f"{name}: {_formatted(inner)}" for name, inner in value.items()])
     return "-" if value is None else str(value)
 
 
-def _harmless(text: str) -> str:
+def _escaped(text: str) -> str:
     text = _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
     return text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding)

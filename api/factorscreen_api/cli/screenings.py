@@ -1,16 +1,28 @@
-"""Screen a file, and read the records."""
+"""Screen a file, enrol baselines, and read the records."""
 
 import uuid
-from collections import Counter
-from typing import Annotated
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
-from factorscreen_api.cli.command import Client, InputFile, Limit, ModelName, command
-from factorscreen_api.cli.datasets import Protocol, Signal, Subject, post_file, view_source
+from factorscreen.client.connection import MAX_PAGE, OUTAGES, given
+from factorscreen.errors import Refusal
+from factorscreen_api.cli.command import (
+    DatasetName,
+    InputFile,
+    Limit,
+    ModelName,
+    Session,
+    Version,
+    command,
+    explained,
+    first,
+)
+from factorscreen_api.cli.datasets import Protocol, Signal, Subject, view_source
 from factorscreen_api.cli.options import Settings, as_form
-from factorscreen_api.cli.output import Failure, Fields, facts, say, table
-from factorscreen_api.cli.remote import MAX_PAGE, Unanswered, route
+from factorscreen_api.cli.output import Failure, Fields, facts, note, say, table
 
 # Gravest first. 1 is an error and 2 a wrong usage, so neither is a decision.
 EXIT_CODES = {"non_member": 3, "retake": 4, "member": 0}
@@ -23,8 +35,8 @@ group = typer.Typer(help="Read the records of screenings.", no_args_is_help=True
 
 @command(commands, panel="Screening")
 def screen(
-    client: Client,
-    model: ModelName,
+    session: Session,
+    model: Annotated[str, typer.Argument(help="A server's model, or a model's .json file.")],
     file: InputFile,
     subject: Subject = None,
     signal: Signal = None,
@@ -37,29 +49,76 @@ def screen(
     retry_for: Annotated[
         float, typer.Option(min=0, help="Seconds to keep trying while the server is down.")
     ] = 30,
+    baselines: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="For a model file: the baseline curves."),
+    ] = None,
+    remote: Annotated[
+        bool, typer.Option("--remote", help="MODEL is a server's, though it ends in .json.")
+    ] = False,
 ) -> None:
-    """Screen every curve in FILE.
+    """Screen every curve in FILE. With a model file, no server is used and nothing is recorded.
 
     Exits 0 if all are members, 3 if any is a non-member, else 4 if any is a retake; 1 on an error.
     """
     key = str(uuid.uuid4()) if idempotency_key is None else idempotency_key
     if not (key and key.isascii() and key.isprintable() and key == key.strip()):
         raise typer.BadParameter("use ASCII letters and digits.", param_hint="--idempotency-key")
-    fields = as_form({"subject": subject, "signal": signal, "protocol": protocol}, settings)
-    path, headers = route("models", model, "screenings"), {"Idempotency-Key": key}
-    try:
-        answer = post_file(client, path, file, fields, headers=headers, retry_for=retry_for)
-    except Unanswered as error:
-        advice = f"It may have been recorded: repeat it with --idempotency-key {key}"
-        raise Failure(f"{error} {advice}") from None
-    client.show(answer, _view)
+    flags = {"subject": subject, "signal": signal, "protocol": protocol, "idempotency_key": key}
+    fields = as_form(flags, settings)
+    del fields["idempotency_key"]
+    if not remote and (model.lower().endswith(".json") or "/" in model):
+        from factorscreen_api.cli.local import screen_locally
+
+        answer = screen_locally(Path(model), file, baselines, fields)
+        session.show(answer, _view)
+        (note if session.as_json else say)(f"Decided with {model}. Nothing was recorded.")
+    elif baselines:
+        raise typer.BadParameter("a server's model uses `enrol`.", param_hint="--baselines")
+    else:
+        session.retry_for = retry_for
+        try:
+            answer = session.client.screen(model, file, key, **fields)
+        except OUTAGES as error:
+            advice = f"It may have been recorded: repeat it with --idempotency-key {key}"
+            raise Failure(f"{explained(error)} {advice}") from None
+        session.show(answer, _view)
     decisions = (result["decision"] for result in answer["results"])
     raise typer.Exit(EXIT_CODES[min(decisions, key=list(EXIT_CODES).index)])
 
 
+@command(commands, panel="Screening")
+def enrol(
+    session: Session,
+    model: ModelName,
+    dataset: DatasetName,
+    label: Annotated[
+        str | None, typer.Option(help="The baselines' label; required where there are several.")
+    ] = None,
+    subject: Annotated[str | None, typer.Option(help="Only this person.")] = None,
+    version: Version = None,
+) -> None:
+    """Make each subject's curves in a dataset their baseline, in place of any earlier one."""
+    found = session.client.dataset(dataset)
+    setup = given({name: found[name] for name in ("signal", "protocol", "variables")})
+    enrolled, refused = [], {}
+    for person, series in _curves_by_subject(session, found, label, subject).items():
+        try:
+            session.client.enrol(model, person, setup | {"series": series}, version)
+            enrolled.append(person)
+        except Refusal as refusal:
+            if refusal.code not in ("unusable_baseline", "too_much_data"):
+                raise  # it would be the same for everyone
+            refused[person] = explained(refusal)
+            note(f"{person}: {refused[person]}")
+    session.show({"enrolled": enrolled, "refused": refused}, f"Subjects enrolled: {len(enrolled)}")
+    if refused:
+        raise Failure(f"{len(refused)} could not be enrolled, and keep any earlier baseline.")
+
+
 @command(group, "list")
 def list_records(
-    client: Client,
+    session: Session,
     model: str | None = None,
     subject: str | None = None,
     station: str | None = None,
@@ -70,26 +129,45 @@ def list_records(
 ) -> None:
     """List records, newest first."""
     scope = {"model": model, "subject": subject, "station": station, "since": since, "until": until}
-    records = client.items(route("screenings"), limit, decision=decision, **scope)
-    client.show_table(records, "id", "created_at", "model", "station", "subject", "decision")
+    records = first(limit, session.client.records, decision=decision, **scope)
+    session.show_table(records, "id", "created_at", "model", "station", "subject", "decision")
 
 
 @command(group)
-def show(client: Client, id: str) -> None:
+def show(session: Session, id: str) -> None:
     """Print one record, with its light-reflex parameters."""
-    client.show(client.get(route("screenings", id)), _view_record)
+    session.show(session.client.record(id), _view_record)
 
 
 @command(group)
 def retakes(
-    client: Client,
+    session: Session,
     by: Annotated[str, typer.Option(help="subject or station.")] = "subject",
     model: str | None = None,
     since: Time = None,
 ) -> None:
     """Count retakes, for the 1,000 who have most."""
-    counts = client.get(route("retakes"), by=by, model=model, since=since, limit=MAX_PAGE)
-    client.show_table(counts["items"], "name", "retakes", "latest_at")
+    counts = session.client.retakes(by=by, model=model, since=since, limit=MAX_PAGE)
+    session.show_table(counts["items"], "name", "retakes", "latest_at")
+
+
+def _curves_by_subject(
+    session: Session, dataset: Fields, label: str | None, subject: str | None
+) -> dict[str, list[Any]]:
+    everything = list(session.client.series(dataset["id"]))
+    if label is None and len({series["label"] for series in everything}) > 1:
+        raise Failure(f"Name the baselines' label with --label: {', '.join(dataset['labels'])}.")
+    curves = defaultdict[Any, list[Any]](list)
+    for series in everything:
+        if label in (None, series["label"]) and subject in (None, series["subject"]):
+            if dataset["time_range"] is None:  # no times were given, so the model's apply
+                del series["times"]
+            curves[series["subject"]].append(given(series))
+    if None in curves:
+        raise Failure("Some curves name no subject. Upload them with --subject, or with a column.")
+    if not curves:
+        raise Failure("No curve of the dataset has that label and subject.")
+    return curves
 
 
 def _view(answer: Fields) -> None:
@@ -97,9 +175,10 @@ def _view(answer: Fields) -> None:
     view_source(answer["read"]["source"] if "read" in answer else None)
     table(results, "id", "series_id", "subject", "decision", "p_value", "reasons")
     say()
-    for result in results:
+    for number, result in enumerate(results, 1):
         if result["decision"] != "member":
-            say(f"{result['series_id'] or result['id']}: {result['message']}")
+            name = result["series_id"] or result["id"] or f"Curve {number}"
+            say(f"{name}: {result['message']}")
     counts = Counter(result["decision"] for result in results)
     totals = ", ".join(f"{counts[decision]} {decision}" for decision in reversed(EXIT_CODES))
     say(f"Version {answer['version']} of {answer['model']}: {totals}.")

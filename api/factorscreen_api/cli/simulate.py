@@ -1,7 +1,6 @@
 """Write simulated pupillograms to a file. It needs no server."""
 
 import csv
-import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, cast
@@ -33,7 +32,7 @@ def simulate(
     """Write a CSV of simulated pupillograms in mm; 200 healthy people unless counts are given."""
     counts = {"healthy": healthy, "slow": slow, "weak": weak, "pinpoint": pinpoint}
     counts = {response: count for response, count in counts.items() if count} or {"healthy": 200}
-    with plain_errors(), new_file(file, force) as target, io.TextIOWrapper(target, "utf-8") as text:
+    with plain_errors(), new_file(file, force) as draft, draft.open("w", encoding="utf-8") as text:
         rows = _rows(counts, f"{file.stem}-", baselines, blinks, seed)
         csv.writer(text, lineterminator="\n").writerows(rows)
     say(f"Wrote {sum(counts.values()) * (1 + baselines)} simulated curves to {file}")
