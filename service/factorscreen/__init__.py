@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from factorscreen.analyses.orbit import orbit as orbit
     from factorscreen.analyses.pca import pca as pca
     from factorscreen.analyses.ssa import ssa as ssa
+    from factorscreen.client import Client as Client
+    from factorscreen.client import JobFailed as JobFailed
+    from factorscreen.client import Unreachable as Unreachable
     from factorscreen.models.model import Model as Model
     from factorscreen.models.model import fit as fit
     from factorscreen.models.model import load as load
@@ -27,6 +30,7 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that the client and the command line start without SciPy and Numba.
 _MODULES = {
+    **dict.fromkeys(("Client", "JobFailed", "Unreachable"), "client"),
     **dict.fromkeys(("Data", "read"), "series.data"),
     **dict.fromkeys(("Model", "fit", "load"), "models.model"),
     "Screened": "models.screened",
