@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 from tests.conftest import skip_or_fail
@@ -25,17 +24,19 @@ def outside_environment(*programs_from):
     return kept | {"PATH": path, "no_proxy": f"127.0.0.1,{os.getenv('no_proxy', '')}"}
 
 
-def run(*command, cwd, env=None):
+def run(*command, cwd, env=None, **user):
     """The standard output of a command that must succeed."""
     env = env or outside_environment()
-    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=1200)
+    done = subprocess.run(
+        command, cwd=cwd, env=env, capture_output=True, text=True, timeout=1200, **user
+    )
     assert done.returncode == 0, done.stdout[-4000:] + done.stderr[-4000:]
     return done.stdout
 
 
-def install(folder, *requirements):
+def install(folder, *requirements, python=sys.executable):
     """Make a virtual environment in `folder`, and give the folder of its programs."""
-    venv.create(folder / "venv", symlinks=True)
+    run(python, "-m", "venv", "--without-pip", "venv", cwd=folder)
     programs = folder / "venv" / "bin"
     pip = (sys.executable, "-m", "pip", "--python", programs / "python")
     run(*pip, "install", "--no-compile", *requirements, cwd=folder)

@@ -9,13 +9,14 @@ from tests.acceptance.support import Process, Server, eventually, ok, refused
 from tests.acceptance.traffic import Traffic, install
 
 
-def test_twenty_kills_of_the_api_lose_no_answer_and_double_no_record(
-    tmp_path, database_url, model_file
+@pytest.mark.parametrize("kills", [1, 20])
+def test_kills_of_the_api_lose_no_answer_and_double_no_record(
+    tmp_path, database_url, model_file, kills
 ):
     with Server(tmp_path, database_url, "--no-worker") as server:
         install(server, model_file)
         with Traffic(server) as traffic:
-            for _ in range(20):
+            for _ in range(kills):
                 traffic.wait_for(20)
                 server.kill()
                 server.start()

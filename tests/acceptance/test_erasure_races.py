@@ -20,6 +20,7 @@ from factorscreen.server.erasure import erase_subject
 from factorscreen.server.service import Service
 from factorscreen.server.settings import Settings
 from factorscreen.server.store import documents, erasures, jobs, sqlite, tables
+from tests.acceptance.stored import everything_stored
 from tests.acceptance.support import (
     POSTGRES,
     Server,
@@ -34,7 +35,6 @@ from tests.acceptance.support import (
     screen,
     unique,
 )
-from tests.acceptance.test_privacy import everything_stored
 
 COHORT = as_json(simulate(np.random.default_rng(3), 40, repeats=2))
 for place, one in enumerate(COHORT):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from factorscreen.series.pupil.simulator import simulate, with_blinks
 from tests.acceptance.support import as_json, ok, screen
-from tests.acceptance.test_releases import check_holds
+from tests.comparing import check_holds
 
 
 def varied_series():

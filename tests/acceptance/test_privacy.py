@@ -1,11 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
-from sqlalchemy import create_engine, make_url, select
 
 from factorscreen.series.pupil.simulator import simulate
-from factorscreen.server.store.tables import metadata
+from tests.acceptance.stored import everything_stored
 from tests.acceptance.support import (
     ADMIN_KEY,
     Server,
@@ -18,21 +16,6 @@ from tests.acceptance.support import (
     screen,
     unique,
 )
-
-
-def everything_stored(database_url):
-    """On SQLite the files themselves, with their free pages and log."""
-    url = make_url(database_url)
-    if url.get_backend_name() == "sqlite":
-        path = Path(url.database)
-        return b"".join(file.read_bytes() for file in path.parent.glob(f"{path.name}*"))
-    engine = create_engine(url)
-    with engine.connect() as connection:
-        cells = [
-            c for t in metadata.sorted_tables for row in connection.execute(select(t)) for c in row
-        ]
-    engine.dispose()
-    return b"".join(cell if isinstance(cell, bytes) else str(cell).encode() for cell in cells)
 
 
 def test_erasure_leaves_no_trace_of_a_subject(server, client, rng):

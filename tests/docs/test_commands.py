@@ -1,61 +1,78 @@
-"""The manual's commands work.
+"""The manual's examples work.
 
-A page's ```sh blocks run as one script, which must print its ```output blocks. No other is run.
+A page's ```sh and ```python blocks run in order, and must print its ```output blocks.
+No other block is run.
 """
-
-import re
 
 import pytest
 
-from tests.acceptance.support import ADMIN_KEY, COMMAND, Server, new_database
-from tests.installing import ROOT, outside_environment, require, run
+from tests.acceptance.support import Server, new_database, ok
+from tests.docs.following import blocks, follow
+from tests.installing import ROOT
 
 # The commands of operations.md start, stop and replace services, and have tests of their own.
-PAGES = sorted(set(ROOT.glob("docs/**/*.md")) - {ROOT / "docs" / "operations.md"})
+MANUAL = sorted(set(ROOT.glob("docs/**/*.md")) - {ROOT / "docs" / "operations.md"})
+# Pages may name the same model, so those that show their output come first.
+PAGES = sorted(filter(blocks, [*MANUAL, ROOT / "README.md"]), key=lambda p: not blocks(p, "output"))
 PUBLIC_DATA = ("japan_gdp_nominal.csv",)
 
-# An HTTP error stops the script. A decision, which is exit code 3 to 5, does not.
-STRICT = """
-set -euo pipefail
-shopt -s inherit_errexit
-curl() { command curl --fail-with-body "$@"; }
-factorscreen() { command factorscreen "$@" || (( 3 <= $? && $? <= 5 )); }
-"""
+
+@pytest.fixture(scope="module")
+def demo_server(tmp_path_factory):
+    """What `make run` starts. On the shared server, other tests have taken the manual's names."""
+    folder = tmp_path_factory.mktemp("demo")
+    with new_database(folder, None) as url, Server(folder, url, "--demo") as running:
+        yield running
 
 
-def blocks(page, language="sh"):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+@pytest.fixture
+def demo(demo_server):
+    """A page's datasets are deleted after it, so that the next may use their names."""
+
+    def datasets():
+        return {dataset["id"] for dataset in ok(demo_server.admin.get("/v1/datasets"))["items"]}
+
+    before = datasets()
+    yield demo_server
+    for id in datasets() - before:
+        ok(demo_server.admin.delete(f"/v1/datasets/{id}"), 204)
 
 
-def follow(page, server, folder):
-    """Run the page's commands in an empty folder, and give what they print."""
-    require("bash", "curl", "jq")
-    env = outside_environment(COMMAND.parent) | {"PYTHONPATH": str(ROOT)}
-    for prefix in ("", "FACTORSCREEN_"):
-        env |= {f"{prefix}URL": server.url, f"{prefix}KEY": ADMIN_KEY}
-    env["FACTORSCREEN_DATA_DIR"] = str(folder)
-    return run("bash", "-c", STRICT + "\n".join(blocks(page)), cwd=folder, env=env)
-
-
-@pytest.mark.parametrize("page", [*filter(blocks, PAGES)], ids=lambda page: page.stem)
-def test_the_commands_of_a_page_succeed(page, server, tmp_path, request):
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_examples_of_a_page_succeed(page, demo, tmp_path, request):
     for name in PUBLIC_DATA:
-        if name in "".join(blocks(page)):
+        if any(name in block["code"] for block in blocks(page)):
             (tmp_path / name).symlink_to(request.getfixturevalue("shared") / "data/series" / name)
-    printed = follow(page, server, tmp_path)
-    assert printed
+    printed = follow(page, demo, tmp_path)
+    assert printed or not blocks(page, "sh")
     for shown in blocks(page, "output"):
-        assert shown in printed
+        assert shown["code"] in printed
 
 
-def test_the_commands_of_the_readme_succeed_against_the_demo(tmp_path):
-    with new_database(tmp_path, None) as url, Server(tmp_path, url, "--demo") as demo:
-        assert bool(follow(ROOT / "README.md", demo, tmp_path)) == bool(blocks(ROOT / "README.md"))
+def page_of(folder, *examples):
+    page = folder / "page.md"
+    page.write_text("".join(f"```{language}\n{code}\n```\n" for language, code in examples))
+    return page
 
 
 @pytest.mark.parametrize("command", ['curl "$URL/v1/jobs"', "factorscreen models show absent"])
 def test_a_command_that_fails_is_noticed(command, server, tmp_path):
-    page = tmp_path / "page.md"
-    page.write_text(f"```sh\nANSWER=$({command} | cat)\necho done\n```\n")
     with pytest.raises(AssertionError):
-        follow(page, server, tmp_path)
+        follow(page_of(tmp_path, ("sh", f"ANSWER=$({command} | cat)\necho done")), server, tmp_path)
+
+
+def test_a_python_block_that_fails_is_noticed_and_ends_the_page(server, tmp_path):
+    with pytest.raises(ZeroDivisionError):
+        follow(page_of(tmp_path, ("python", "1 / 0"), ("sh", "touch later")), server, tmp_path)
+    assert not (tmp_path / "later").exists()
+
+
+def test_blocks_run_in_order_and_share_their_names_and_files(server, tmp_path):
+    page = page_of(
+        tmp_path,
+        ("sh", "WORD=one; printf $WORD | tee first"),
+        ("python", "import os, pathlib\nword = pathlib.Path('first').read_text().upper()"),
+        ("python", "print(word, os.environ['FACTORSCREEN_URL'])\nos.rename('first', 'second')"),
+        ("sh", "echo $WORD; cat second"),
+    )
+    assert follow(page, server, tmp_path) == f"oneONE {server.url}\none\none"

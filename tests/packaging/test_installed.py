@@ -1,11 +1,15 @@
-"""Installed outside the checkout, the demo migrates, serves the console, works and screens."""
+"""Installed outside the checkout, the library works, and so do the demo and its console."""
 
 import json
+import os
 import re
 import subprocess
 import sys
+import tempfile
 import tomllib
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from importlib.metadata import distributions
+from pathlib import Path
 
 import httpx
 import pytest
@@ -13,8 +17,24 @@ import pytest
 from tests.acceptance.support import eventually, free_port
 from tests.conftest import skip_or_fail
 from tests.installing import ROOT, install, outside_environment, require, run
+from tests.packaging.agreement import (
+    check_no_server_parts,
+    check_same_verdicts,
+    compare,
+    users_folder,
+)
 
-pytestmark = pytest.mark.installs
+NOT_ROOT = {"user": 65534, "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
+WITH_NOWHERE_TO_WRITE = """
+import os
+import factorscreen as fs
+
+assert os.geteuid() != 0
+for folder in (*fs.__path__, os.path.expanduser("~"), "."):
+    assert not os.access(folder, os.W_OK), folder
+model = fs.fit(fs.read("cohort.csv", signal="pupil_mm"))
+print(*model.screen(fs.read("shift.csv", signal="pupil_mm")).decision)
+"""
 
 
 def wheel(folder):
@@ -65,16 +85,53 @@ def oldest_versions(folder):
     return file
 
 
-@pytest.mark.parametrize(
-    ("source", "versions"), [(wheel, oldest_versions), (git_url, pinned_versions)]
+def public_python():
+    """One that a user who is not root can run. Root's own may lie in root's home."""
+    recent = "import sys; sys.exit(sys.version_info < (3, 11))"
+    for python in (Path(sys.executable).resolve(), "/usr/bin/python3"):
+        with suppress(OSError, subprocess.CalledProcessError):
+            subprocess.run([python, "-c", recent], check=True, **NOT_ROOT)
+            return python
+    return skip_or_fail("only root can run a recent Python")
+
+
+@pytest.fixture(
+    scope="module",
+    params=[(wheel, oldest_versions), (git_url, pinned_versions)],
+    ids=lambda pair: pair[0].__name__,
 )
-def test_the_installed_demo_works(source, versions, tmp_path):
+def installation(request):
+    """A folder with a virtual environment. Unlike pytest's own folders, any user can read it."""
+    source, versions = request.param
+    with tempfile.TemporaryDirectory() as name:
+        (folder := Path(name)).chmod(0o755)
+        install(folder, "--constraint", versions(folder), source(folder), python=public_python())
+        yield folder
+
+
+def test_only_our_own_packages_are_installed_and_the_library_is_typed(installation):
+    site_packages = map(str, installation.glob("venv/lib/*/site-packages"))
+    (ours,) = distributions(name="factorscreen", path=list(site_packages))
+    top_level = {file.parts[0] for file in ours.files} - {".."}  # which leads to the command
+    packages = {"factorscreen", "factorscreen_api", "factorscreen_migrations"}
+    assert top_level == {*packages, f"factorscreen-{ours.version}.dist-info"}
+    assert ours.locate_file("factorscreen/py.typed").exists()
+
+
+def test_the_library_works_for_a_user_who_can_write_nowhere(installation):
+    home = users_folder(installation)
+    command = (installation / "venv/bin/python", "-c", WITH_NOWHERE_TO_WRITE)
+    run("chmod", "-R", "a+rX,a-w", ".", cwd=installation)
+    try:
+        decisions = run(*command, cwd=home, env={"HOME": str(home)}, **NOT_ROOT).split()
+    finally:
+        run("chmod", "-R", "u+w", ".", cwd=installation)
+    assert set(decisions) == {"member", "non_member"}
+
+
+def test_the_installed_demo_works_and_agrees_with_the_library(installation, tmp_path):
     require("curl")
-    programs = install(tmp_path, "--constraint", versions(tmp_path), source(tmp_path))
-    home = tmp_path / "Ann's work"
-    home.mkdir()
-    for stray in ("api.py", "service.py", "migrations.py"):
-        (home / stray).write_text("raise SystemExit('a stray module was imported')\n")
+    programs, home = installation / "venv/bin", users_folder(tmp_path)
     env = outside_environment(programs) | {"FACTORSCREEN_DATA_DIR": str(home / "data")}
 
     with demo(home, env) as (client, printed):
@@ -94,6 +151,12 @@ def test_the_installed_demo_works(source, versions, tmp_path):
         assert_served_whole(client, "/")
         assert_served_whole(client, "/docs")
         assert b"plotly" in client.get("/console/plotly.min.js").raise_for_status().content
+
+        client.headers.update(authorized)
+        found = compare(client, programs / "python", home, env)
+    for side in ("fitted", "loaded", "imported"):
+        check_same_verdicts(found[side], found["server"])
+    check_no_server_parts(found["modules"])
 
 
 def assert_served_whole(client, path):

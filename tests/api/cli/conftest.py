@@ -4,10 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from factorscreen_api.cli.main import app
-from tests.acceptance.conftest import server
 from tests.acceptance.support import ADMIN_KEY
-
-__all__ = ["server"]
 
 
 class Cli:

@@ -3,7 +3,6 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.acceptance.conftest import client, cohort_id, model, rng, server  # noqa: F401
 from tests.api.console.support import Console
 from tests.conftest import skip_or_fail
 
@@ -17,7 +16,7 @@ def browser():
 
 
 @pytest.fixture
-def console(browser, server):  # noqa: F811
+def console(browser, server):
     """Not signed in yet. Any console error or outside request fails the test."""
     with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
         own = Console(context.new_page(), server.url)

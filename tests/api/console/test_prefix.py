@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.acceptance.proxy import proxy
 from tests.acceptance.support import analyse
 from tests.api.console.support import Console
+from tests.api.proxy import proxy
 
 
 @pytest.mark.parametrize("names_prefix", [False, True])

@@ -11,8 +11,6 @@ from factorscreen_api.cli.main import app
 from tests.acceptance.support import ADMIN_KEY
 from tests.installing import install, outside_environment, require, run
 
-pytestmark = pytest.mark.installs
-
 HERE = Path(__file__).parent
 EXPECTED = {
     "series": 100,

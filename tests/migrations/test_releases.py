@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import make_url
 
+import factorscreen as fs
 from factorscreen.server.store.backup import restore
 from tests.acceptance.postgres import run_client
 from tests.acceptance.support import (
@@ -20,6 +21,7 @@ from tests.acceptance.support import (
     screen,
     unique,
 )
+from tests.comparing import check_holds
 from tests.fixtures.populate import screen_once
 
 KIND = "postgres" if POSTGRES else "sqlite"
@@ -51,22 +53,22 @@ def restored(unpack, tmp_path_factory):
             yield running
 
 
-def check_holds(now, then, where):
-    """Later releases may add fields, and other processors round differently."""
-    if isinstance(then, dict):
-        for name in then:
-            check_holds(now[name], then[name], f"{where}.{name}")
-    elif isinstance(then, list):
-        for place, pair in enumerate(zip(now, then, strict=True)):
-            check_holds(*pair, f"{where}[{place}]")
-    elif now != then:
-        assert isinstance(then, float), where
-        assert now == pytest.approx(then, rel=1e-6, abs=1e-9), where
+def judgements(answer):
+    return [{field: result[field] for field in JUDGEMENT} for result in answer["results"]]
 
 
 def check_judges_alike(client, name, series, answer):
-    then = [{field: result[field] for field in JUDGEMENT} for result in answer["results"]]
-    check_holds(screen(client, name, series), then, name)
+    check_holds(screen(client, name, series), judgements(answer), name)
+
+
+def as_table(series, file):
+    """Save the `series` of a request as a CSV file with a row for each."""
+    times = series[0].get("times") or range(len(series[0]["values"]))
+    rows = [[n, one.get("subject", n), *one["values"]] for n, one in enumerate(series)]
+    file.write_text(
+        "\n".join(",".join(map(str, row)) for row in [["id", "subject", *times], *rows])
+    )
+    return file
 
 
 def test_there_is_a_release_to_open():
@@ -97,3 +99,14 @@ def test_the_exported_models_give_the_same_decisions(client, unpack):
         for one in expected["baselines"].get(name, ()):
             ok(client.put(f"{path}/baselines/{one['subject']}", json={"series": [one]}))
         check_judges_alike(client, imported, expected["curves"][name], answer)
+
+
+def test_the_library_loads_the_exported_models_and_gives_the_same_decisions(unpack, tmp_path):
+    expected = json.loads(unpack("sqlite.expected.json"))
+    for name, answer in expected["answers"].items():
+        (file := tmp_path / "model.json").write_bytes(unpack(f"{name}.model.json"))
+        curves = as_table(expected["curves"][name], tmp_path / "curves.csv")
+        enrolled = expected["baselines"].get(name)
+        baselines = as_table(enrolled, tmp_path / "baselines.csv") if enrolled else None
+        verdicts = fs.load(file).screen(curves, baselines=baselines)
+        check_holds([verdict.model_dump() for verdict in verdicts], judgements(answer), name)

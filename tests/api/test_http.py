@@ -10,9 +10,9 @@ import httpx
 import pytest
 
 from factorscreen.series.pupil.simulator import simulate
-from tests.acceptance.proxy import PREFIX, proxy
 from tests.acceptance.support import ADMIN_KEY, as_json, finished, ok, refused, unique
 from tests.api.cli.conftest import Cli
+from tests.api.proxy import PREFIX, proxy
 
 H2C = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": "AAMAAABk"}
 

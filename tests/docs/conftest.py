@@ -1,3 +1,0 @@
-from tests.acceptance.conftest import server
-
-__all__ = ["server"]
