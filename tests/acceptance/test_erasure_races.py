@@ -24,6 +24,7 @@ from tests.acceptance.stored import everything_stored
 from tests.acceptance.support import (
     POSTGRES,
     Server,
+    analyse,
     as_json,
     create_dataset,
     eventually,
@@ -151,6 +152,24 @@ def test_screenings_beside_an_erasure_leave_no_record_that_cannot_be_read(server
     assert {answer.status_code for answer in answers} <= {200, 409}
 
 
+def test_erasures_side_by_side_in_two_processes_leave_no_trace(servers, rng):
+    server, other = servers
+    client = server.admin
+    subjects, series = [unique("erased") for _ in range(16)], as_json(simulate(rng, 40))
+    for one, subject in zip(series, subjects, strict=False):
+        one["subject"] = subject
+    dataset = create_dataset(client, series)
+    analyse(client, "pca", dataset_id=dataset, components=2)
+    with ThreadPoolExecutor(8) as pool:
+        paths = [f"/v1/subjects/{subject}" for subject in subjects]
+        answers = list(pool.map(lambda c, path: c.delete(path), [client, other.admin] * 8, paths))
+
+    assert [ok(answer)["curves"] for answer in answers] == [1] * 16
+    assert ok(client.get(f"/v1/datasets/{dataset}"))["series_count"] == 24
+    stored = everything_stored(server.database_url)
+    assert not any(subject.encode() in stored for subject in subjects)
+
+
 def test_a_report_forgets_a_person_whose_only_curve_was_left_out(servers):
     client, subject = servers[0].admin, unique("erased")
     blind = curve_of(subject) | {"label": "again", "values": [0] * len(COHORT[0]["values"])}
@@ -177,7 +196,7 @@ def test_a_job_leaves_nothing_whether_it_saves_before_the_erasure_or_after(servi
         publish(connection)
     request = pca.options(**options)
     with pytest.raises(Conflict):
-        findings = pca.run(request, dataset.series, lambda _: None)
+        findings = pca.run(request, dataset.data.series, lambda _: None)
         service.results.stage("pca", "/", request, dataset, findings)
     assert not is_stored(subject, service.database.url)
 

@@ -166,7 +166,7 @@ def test_a_restart_changes_no_number(tmp_path, database_url, rng):
     with Server(tmp_path, database_url) as server:
         version = fit(server.admin, create_dataset(server.admin, simulate(rng, 50)), "kept")
         before = screen(server.admin, "kept", curves)
-    with Server(tmp_path, database_url) as server:
+    with Server(tmp_path, database_url, "--no-worker") as server:
         assert ok(server.admin.get("/v1/models/kept/versions/1")) == version
         assert numbers(screen(server.admin, "kept", curves)) == numbers(before)
         assert (

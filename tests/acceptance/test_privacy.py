@@ -1,5 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 
 from factorscreen.series.pupil.simulator import simulate
@@ -47,22 +45,6 @@ def test_erasure_leaves_no_trace_of_a_subject(server, client, rng):
     ok(client.get(f"/v1/screenings/{kept['id']}"))
     left = ok(client.get(f"/v1/datasets/{dataset}/series"))["items"]
     assert [one["values"] for one in left] == [one["values"] for one in series[2:]]
-
-
-def test_erasures_side_by_side_in_two_processes_leave_no_trace(server, client, rng, tmp_path):
-    subjects, series = [unique("erased") for _ in range(16)], as_json(simulate(rng, 40))
-    for one, subject in zip(series, subjects, strict=False):
-        one["subject"] = subject
-    dataset = create_dataset(client, series)
-    analyse(client, "pca", dataset_id=dataset, components=2)
-    with Server(tmp_path, server.database_url, "--no-worker") as other, ThreadPoolExecutor(8) as p:
-        paths = [f"/v1/subjects/{subject}" for subject in subjects]
-        answers = list(p.map(lambda c, path: c.delete(path), [client, other.admin] * 8, paths))
-
-    assert [ok(answer)["curves"] for answer in answers] == [1] * 16
-    assert ok(client.get(f"/v1/datasets/{dataset}"))["series_count"] == 24
-    stored = everything_stored(server.database_url)
-    assert not any(subject.encode() in stored for subject in subjects)
 
 
 def test_no_curve_subject_or_key_reaches_the_log_and_no_key_the_database(server, client, model):

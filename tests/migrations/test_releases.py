@@ -4,6 +4,7 @@ import gzip
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from sqlalchemy import make_url
 
@@ -61,13 +62,13 @@ def check_judges_alike(client, name, series, answer):
     check_holds(screen(client, name, series), judgements(answer), name)
 
 
-def as_table(series, file):
-    """Save the `series` of a request as a CSV file with a row for each."""
-    times = series[0].get("times") or range(len(series[0]["values"]))
-    rows = [[n, one.get("subject", n), *one["values"]] for n, one in enumerate(series)]
-    file.write_text(
-        "\n".join(",".join(map(str, row)) for row in [["id", "subject", *times], *rows])
-    )
+def for_library(series, file):
+    """The `series` of a request as an array or, if they have times and subjects, as a CSV file."""
+    if "times" not in series[0]:
+        return np.array([one["values"] for one in series])
+    rows = [["id", "subject", *series[0]["times"]]]
+    rows += [[one["id"], one["subject"], *one["values"]] for one in series]
+    file.write_text("\n".join(",".join(map(str, row)) for row in rows))
     return file
 
 
@@ -105,8 +106,8 @@ def test_the_library_loads_the_exported_models_and_gives_the_same_decisions(unpa
     expected = json.loads(unpack("sqlite.expected.json"))
     for name, answer in expected["answers"].items():
         (file := tmp_path / "model.json").write_bytes(unpack(f"{name}.model.json"))
-        curves = as_table(expected["curves"][name], tmp_path / "curves.csv")
+        curves = for_library(expected["curves"][name], tmp_path / "curves.csv")
         enrolled = expected["baselines"].get(name)
-        baselines = as_table(enrolled, tmp_path / "baselines.csv") if enrolled else None
+        baselines = for_library(enrolled, tmp_path / "baselines.csv") if enrolled else None
         verdicts = fs.load(file).screen(curves, baselines=baselines)
         check_holds([verdict.model_dump() for verdict in verdicts], judgements(answer), name)

@@ -32,10 +32,8 @@ def compare(client, python, folder, env):
         files = {"file": (folder / "shift.csv").read_bytes()}
         return ok(client.post(f"/v1/models/{name}/screenings/upload", files=files))["results"]
 
-    fitted = fit(
-        client,
-        upload(client, folder / "cohort.csv", signal="pupil_mm", name=unique("cohort"))["id"],
-    )["name"]
+    dataset = upload(client, folder / "cohort.csv", signal="pupil_mm", name=unique("cohort"))
+    fitted = fit(client, dataset["id"])["name"]
     exported = client.get(f"/v1/models/{fitted}/versions/1/export").raise_for_status()
     (folder / "exported.json").write_bytes(exported.content)
     shutil.copy(Path(__file__).with_name("analysis.py"), folder)
@@ -47,7 +45,8 @@ def compare(client, python, folder, env):
 
 def check_same_verdicts(own, served):
     assert {verdict["decision"] for verdict in served} == {"member", "non_member"}
-    for field in ("decision", "p_value", "chi2_u", "chi2_f"):
+    assert [verdict["decision"] for verdict in own] == [verdict["decision"] for verdict in served]
+    for field in ("p_value", "chi2_u", "chi2_f"):
         expected = pytest.approx([verdict[field] for verdict in served], rel=1e-9, abs=1e-9)
         assert [verdict[field] for verdict in own] == expected, field
 
