@@ -9,7 +9,7 @@ from tests.acceptance.support import Process, Server, eventually, ok, refused
 from tests.acceptance.traffic import Traffic, install
 
 
-@pytest.mark.parametrize("kills", [1, 20])
+@pytest.mark.parametrize("kills", [1, pytest.param(20, marks=pytest.mark.slow)])
 def test_kills_of_the_api_lose_no_answer_and_double_no_record(
     tmp_path, database_url, model_file, kills
 ):

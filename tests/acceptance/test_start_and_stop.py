@@ -22,7 +22,10 @@ def refuses_connections(server):
 
 @pytest.mark.parametrize(
     ("api_processes", "send", "number"),
-    [(1, os.killpg, signal.SIGINT), (2, os.kill, signal.SIGTERM)],
+    [
+        (1, os.killpg, signal.SIGINT),
+        pytest.param(2, os.kill, signal.SIGTERM, marks=pytest.mark.slow),
+    ],
     ids=["ctrl-c", "terminate with two API processes"],
 )
 def test_a_shutdown_finishes_its_answers_and_hands_its_job_back(

@@ -37,8 +37,14 @@ OPERATIONS = sorted(
 )
 
 
+@pytest.fixture(scope="module", params=[2, pytest.param(EXAMPLES, marks=pytest.mark.slow)])
+def examples(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server(tmp_path_factory, examples):
+    """A new one for each round of `examples`, since a round ends by deleting what it needs."""
     folder = tmp_path_factory.mktemp("schema")
     with new_database(folder) as url, Server(folder, url, job_seconds=60) as running:
         yield running
@@ -115,11 +121,11 @@ def edits(node):
 
 
 @pytest.mark.parametrize("name", [PUPILS, GENERIC])
-def test_an_edited_model_file_is_refused_or_usable(server, contents, name):
+def test_an_edited_model_file_is_refused_or_usable(server, contents, name, examples):
     client = server.admin
     files = list(edits(ok(client.get(f"/v1/models/{name}/versions/1/export"))))
     faults = []
-    for number in np.random.default_rng(0).permutation(len(files))[: 8 * EXAMPLES]:
+    for number in np.random.default_rng(0).permutation(len(files))[: 8 * examples]:
         path = f"/v1/models/{name}-{number}"
         answers = [client.post(f"{path}/versions", json=files[number])]
         if answers[0].is_success:
@@ -135,7 +141,7 @@ def test_an_edited_model_file_is_refused_or_usable(server, contents, name):
 
 
 @pytest.mark.parametrize("operation", OPERATIONS, ids=name_of)
-def test_answers_keep_to_the_schema(server, contents, bodies, operation):
+def test_answers_keep_to_the_schema(server, contents, bodies, operation, examples):
     path, body = real_path(operation, contents), bodies.get(name_of(operation), NOT_SET)
 
     def call(case):
@@ -153,7 +159,7 @@ def test_answers_keep_to_the_schema(server, contents, bodies, operation):
             reading.validate_response(server.admin.get(job["result_url"]))
 
     @settings(
-        max_examples=EXAMPLES,
+        max_examples=examples,
         suppress_health_check=list(HealthCheck),
         phases=[Phase.generate],  # a request changes the server, so it cannot be shrunk
     )
