@@ -33,5 +33,4 @@ SLOW = (
     "methods/class_model/test_studies.py::test_cannabis_is_told",
     "methods/class_model/test_studies.py::test_false_alarms_stay_at_nominal[100-",
     "methods/class_model/test_studies.py::test_false_alarms_stay_at_nominal[200-",
-    "methods/class_model/test_studies.py::test_more_is_caught",
 )
