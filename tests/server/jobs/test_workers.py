@@ -3,10 +3,8 @@
 import asyncio
 import os
 import signal
-import sys
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 from sqlalchemy import func, select, update
@@ -18,22 +16,12 @@ from factorscreen.server.jobs.queue import JobQueue
 from factorscreen.server.jobs.supervisor import MAX_ATTEMPTS, MAX_OUTAGES
 from factorscreen.server.store import jobs, tables
 from tests.acceptance.postgres import Cluster
-from tests.acceptance.support import POSTGRES, Process, eventually, is_gone, migrated_database
+from tests.acceptance.support import POSTGRES, eventually, is_gone, migrated_database
+from tests.server.jobs.worker import Worker
 
 
 class Where(Options):
     folder: str
-
-
-class Worker(Process):
-    command = (sys.executable, "-c", "from tests.server.jobs.handlers import main; main()")
-
-    def __init__(self, folder, database, **settings):
-        url = database.url.render_as_string(hide_password=False)
-        super().__init__(folder, url, "worker", **settings)
-        self.environment["PYTHONPATH"] = os.pathsep.join(
-            [str(Path(__file__).parents[3]), os.environ.get("PYTHONPATH", "")]
-        )
 
 
 class Task:

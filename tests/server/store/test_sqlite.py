@@ -12,7 +12,7 @@ from sqlalchemy import Pool, event, make_url
 from factorscreen.errors import Refusal
 from factorscreen.server.store.database import Database
 from tests.acceptance.support import eventually, migrated_database
-from tests.server.jobs.test_workers import Worker
+from tests.server.jobs.worker import Worker
 
 
 @pytest.fixture
