@@ -27,7 +27,8 @@ SLOW = (
     "api/console/test_analyses.py::test_each_analysis",
     "api/console/test_models.py",
     "api/console/test_prefix.py",
-    "api/console/test_text.py::test_names_in_axes",
+    "api/console/test_screening.py::test_a_station_screens",
+    "api/console/test_text.py",
     # Studies of many cohorts.
     "methods/class_model/test_studies.py::test_baselines_catch",
     "methods/class_model/test_studies.py::test_cannabis_is_told",
