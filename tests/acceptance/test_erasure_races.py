@@ -21,9 +21,11 @@ from factorscreen.server.erasure import erase_subject
 from factorscreen.server.service import Service
 from factorscreen.server.settings import Settings
 from factorscreen.server.store import documents, erasures, jobs, sqlite, tables
+from tests.acceptance.stored import everything_stored
 from tests.acceptance.support import (
     POSTGRES,
     Server,
+    analyse,
     as_json,
     create_dataset,
     eventually,
@@ -35,7 +37,6 @@ from tests.acceptance.support import (
     screen,
     unique,
 )
-from tests.acceptance.test_privacy import everything_stored
 
 COHORT = as_json(simulate(np.random.default_rng(3), 40, repeats=2))
 for place, one in enumerate(COHORT):
@@ -150,6 +151,24 @@ def test_screenings_beside_an_erasure_leave_no_record_that_cannot_be_read(server
             stopping.set()
     assert not any(screener.exception() for screener in screeners)
     assert {answer.status_code for answer in answers} <= {200, 409}
+
+
+def test_erasures_side_by_side_in_two_processes_leave_no_trace(servers, rng):
+    server, other = servers
+    client = server.admin
+    subjects, series = [unique("erased") for _ in range(16)], as_json(simulate(rng, 40))
+    for one, subject in zip(series, subjects, strict=False):
+        one["subject"] = subject
+    dataset = create_dataset(client, series)
+    analyse(client, "pca", dataset_id=dataset, components=2)
+    with ThreadPoolExecutor(8) as pool:
+        paths = [f"/v1/subjects/{subject}" for subject in subjects]
+        answers = list(pool.map(lambda c, path: c.delete(path), [client, other.admin] * 8, paths))
+
+    assert [ok(answer)["curves"] for answer in answers] == [1] * 16
+    assert ok(client.get(f"/v1/datasets/{dataset}"))["series_count"] == 24
+    stored = everything_stored(server.database_url)
+    assert not any(subject.encode() in stored for subject in subjects)
 
 
 def test_a_report_forgets_a_person_whose_only_curve_was_left_out(servers):
