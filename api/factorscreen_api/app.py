@@ -10,22 +10,18 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.asyncexitstack import AsyncExitStackMiddleware
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi_offline import FastAPIOffline
-from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp
 from threadpoolctl import threadpool_limits
 
-from factorscreen.errors import Refusal
 from factorscreen.series.preparation import warm_up
 from factorscreen.server.jobs.child import when_parent_dies
 from factorscreen.server.logs import capture_library_logs
 from factorscreen.server.service import Service
 from factorscreen.server.settings import Settings
 from factorscreen.server.store.database import Database
-from factorscreen.validation import invalid
-from factorscreen_api import openapi, problems
+from factorscreen_api import openapi
 from factorscreen_api.console import mount_console
 from factorscreen_api.gate import Gate
 from factorscreen_api.routes import (
@@ -44,7 +40,6 @@ DESCRIPTION = """Fits factor models to series of curves, and tells a screening s
 pupillogram belongs to the class. It is a screening aid, not a diagnosis or a certified device."""
 
 _RESOURCES = (screenings, datasets, models, jobs, evaluations, analyses, subjects, keys, operations)
-_HANDLED = (Refusal, RequestValidationError, HTTPException, Exception)
 _SWAGGER_FILES = "static-offline-docs"
 
 
@@ -58,16 +53,13 @@ def create_routes() -> FastAPI:
         docs_url=None,
         redoc_url=None,
         static_url=f"/{_SWAGGER_FILES}",
-        generate_unique_id_function=lambda route: route.name,
         separate_input_output_schemas=False,
         redirect_slashes=False,
-        exception_handlers=dict.fromkeys(_HANDLED, _answer_error),
         lifespan=_lifespan,
     )
-    for resource in _RESOURCES:
-        app.include_router(resource.router)
-    app.include_router(operations.open_router)
-    app.include_router(keys.own_router)
+    # One flat table, screening first: included routers take longer to build and to match.
+    routers = [*(module.router for module in _RESOURCES), operations.open_router, keys.own_router]
+    app.router.routes[:0] = [route for router in routers for route in router.routes]
     app.add_route("/docs", _reference, include_in_schema=False)
     mount_console(app)
     draft = app.openapi
@@ -75,11 +67,14 @@ def create_routes() -> FastAPI:
     return app
 
 
-def create_app() -> ASGIApp:
+def create_app() -> FastAPI:
     capture_library_logs()
     settings, app = Settings(), create_routes()
     app.state.service = Service(settings, Database(settings.url))
-    return Gate(app, app.state.service, settings.max_body_mb)
+    # The gate answers every error, so it replaces FastAPI's layers but the one that closes uploads.
+    routes = AsyncExitStackMiddleware(app.router)
+    app.middleware_stack = Gate(routes, app.state.service, settings.max_body_mb)
+    return app
 
 
 async def _reference(_request: Request) -> Response:
@@ -93,18 +88,8 @@ async def _reference(_request: Request) -> Response:
     )
 
 
-async def _answer_error(_request: Request, error: Exception) -> Response:
-    if isinstance(error, HTTPException):
-        return problems.from_http_error(error)
-    if isinstance(error, RequestValidationError):
-        error = invalid(error.errors())
-    if isinstance(error, Refusal):
-        return problems.from_refusal(error)
-    raise error  # to the gate, past Starlette's plain-text 500
-
-
 def _on_shutdown_signal(act: Callable[[], None]) -> None:
-    """The lifespan ends only after the last answer, which is too late for those who wait."""
+    """The lifespan ends only after the last answer, too late to release long polls."""
     uvicorn_handler: Any = signal.getsignal(signal.SIGTERM)
 
     def handle(number: int, frame: object) -> None:

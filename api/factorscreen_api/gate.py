@@ -1,4 +1,4 @@
-"""The one ASGI layer around every request: its id, key and size, then its errors, log and metrics.
+"""The only middleware: each request's id, key and size, then its errors, log line and metrics.
 
 Key and size are checked before any of the body is read.
 """
@@ -8,6 +8,8 @@ import time
 from functools import cache
 
 import prometheus_client
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -19,7 +21,6 @@ from factorscreen.server.store.erasures import note_arrival
 from factorscreen_api import problems
 from factorscreen_api.encodings import check_uncompressed
 from factorscreen_api.prefix import take_prefix
-from factorscreen_api.routes import screenings
 
 SECONDS = prometheus_client.Histogram(
     "factorscreen_request_seconds",
@@ -67,20 +68,17 @@ class Gate:
                 check_uncompressed(coding)
             if b"transfer-encoding" in headers:
                 receive = self._counting(receive)
-            if model := screenings.model_addressed(scope["method"], path):
-                await screenings.serve(self._service, model, scope, headers, receive, answer)
-            else:
-                await self._app(scope, receive, answer)
+            await self._app(scope, receive, answer)
         except ClientDisconnect:
             status = 499
-        except Refusal as refusal:
-            await problems.from_refusal(refusal)(scope, receive, answer)
+        except (Refusal, RequestValidationError, HTTPException) as error:
+            await problems.from_error(error)(scope, receive, answer)
         except Exception as error:
             log_error("request_failed", error, request_id=request_id)
             if not status:
                 detail = f"The service met a fault. Its log has the request id {request_id}."
                 await problems.problem(500, "internal_error", detail)(scope, receive, answer)
-        _account(scope, request_id, status, time.perf_counter() - start)
+        _log_request(scope, request_id, status, time.perf_counter() - start)
 
     def _check_size(self, size: int) -> None:
         if size > self._max_body_mb * 2**20:
@@ -111,7 +109,7 @@ def _key(headers: dict[bytes, bytes]) -> str:
     return key.strip()
 
 
-def _account(scope: Scope, request_id: str, status: int, seconds: float) -> None:
+def _log_request(scope: Scope, request_id: str, status: int, seconds: float) -> None:
     # The route's template, never the path or query: they may name a subject.
     route = getattr(scope.get("route"), "path", "other")
     method = scope["method"] if scope["method"] in _METHODS else "other"

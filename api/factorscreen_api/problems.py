@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from http import HTTPStatus
 
+from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from factorscreen.errors import Refusal
 from factorscreen.schema import Result
+from factorscreen.validation import invalid
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -37,13 +39,13 @@ def problem(
     return Response(body.model_dump_json(), status, headers or _HEADERS.get(status), MEDIA_TYPE)
 
 
-def from_refusal(refusal: Refusal) -> Response:
-    return problem(refusal.status, refusal.code, refusal.detail)
-
-
-def from_http_error(error: HTTPException) -> Response:
-    if isinstance(error.__cause__, Refusal):  # FastAPI wraps what is raised while it reads a form
-        return from_refusal(error.__cause__)
+def from_error(error: Refusal | RequestValidationError | HTTPException) -> Response:
+    if isinstance(error, RequestValidationError):
+        error = invalid(error.errors())
+    elif isinstance(error, HTTPException) and isinstance(error.__cause__, Refusal):
+        error = error.__cause__  # FastAPI wraps what is raised while it reads a form
+    if isinstance(error, Refusal):
+        return problem(error.status, error.code, error.detail)
     code = HTTPStatus(error.status_code).name.lower()
     detail = f"{error.detail.rstrip('.')}. /docs lists the routes and what they take."
     return problem(error.status_code, code, detail, error.headers)

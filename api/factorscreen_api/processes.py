@@ -11,15 +11,13 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 
 import uvicorn
 
 from factorscreen.errors import Refusal
-from factorscreen.server import demo
 from factorscreen.server.jobs.worker import work
+from factorscreen.server.keys import Keys
 from factorscreen.server.logs import capture_library_logs, log
-from factorscreen.server.service import Service, job_handlers
 from factorscreen.server.settings import Settings
 from factorscreen.server.store.database import Database, make_private_file
 from factorscreen.server.store.migrate import migrate
@@ -36,21 +34,21 @@ def serve(host: str, port: int, api_processes: int, with_demo: bool, with_worker
         os.environ["FACTORSCREEN_DATABASE_URL"] = f"sqlite:///{Settings().data_dir / 'demo.db'}"
     settings = Settings()
     _check_address(host, port)
-    service = Service(settings, _open(settings))
+    database = _open(settings)
     if with_demo or not settings.admin_key:
-        service.keys.ensure_admin(settings.admin_key_file)
+        Keys(database, settings.admin_key).ensure_admin(settings.admin_key_file)
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
     greeting = [f"factorscreen is starting at {address} (API reference: {address}/docs)"]
     if settings.admin_key_file.exists():
         greeting.append(f"The admin key is in {settings.admin_key_file}")
     if with_demo:
-        greeting.append(_install_demo(service, settings, address))
+        greeting.append(_install_demo(database, settings, address))
     print("\n".join(greeting), flush=True)
     # uvicorn raises the signal again once it has drained; this lets the worker stop first.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with ExitStack() as stack:
         # While it is open, `restore` can tell that the database is in use.
-        stack.callback(service.database.close)
+        stack.callback(database.close)
         if with_worker:
             stack.enter_context(_own_worker())
         if api_processes > 1:
@@ -88,12 +86,8 @@ def run_worker(attached: bool) -> None:
         threading.Thread(target=stop_with_input, daemon=True).start()
     settings = Settings()
     # Each child imports the command's script again, so what that needs is preloaded too.
-    work(
-        settings,
-        _open(settings),
-        job_handlers,
-        preload=["factorscreen.server.preload", "factorscreen_api.cli.main"],
-    )
+    preload = ["factorscreen.server.preload", "factorscreen_api.cli.main"]
+    work(settings, _open(settings), "factorscreen.server.handlers:job_handlers", preload)
 
 
 def _check_address(host: str, port: int) -> None:
@@ -116,10 +110,12 @@ def _open(settings: Settings) -> Database:
     return database
 
 
-def _install_demo(service: Service, settings: Settings, address: str) -> str:
-    request: Path = settings.data_dir / "demo-request.json"
+def _install_demo(database: Database, settings: Settings, address: str) -> str:
+    from factorscreen.server import demo  # slow to import, and nothing else here computes
+
+    request = settings.data_dir / "demo-request.json"
     make_private_file(request)
-    demo.install_demo(service, request)
+    demo.install_demo(settings, database, request)
     key_file = shlex.quote(str(settings.admin_key_file))
     return (
         f"The model {demo.MODEL!r} is fitted to SIMULATED pupillograms. Screen a curve with:\n\n"

@@ -68,7 +68,7 @@ def parse(model: type[Body], body: bytes) -> Body:
 
 
 def check_query(query: bytes, known: Collection[str], remedies: Mapping[str, str]) -> None:
-    """A parameter that was ignored would give the answer to another question."""
+    """Refuse unknown and repeated parameters: ignoring one would silently change the answer."""
     names = Counter(name for name, _ in QueryParams(query).multi_items())
     for name, count in names.items():
         if name not in known:
@@ -89,8 +89,14 @@ def router_for(
     tag: str, roles: tuple[Role, ...], prefix: str = "/v1", remedies: Mapping[str, str] = {}
 ) -> APIRouter:
     """`remedies` say what to do in place of query parameters that people try."""
-    route = type("Route", (_Route,), {"roles": roles, "remedies": remedies})
-    return APIRouter(prefix=prefix, tags=[tag], route_class=route)
+    route = type("Route", (GuardedRoute,), {"roles": roles, "remedies": remedies})
+    return APIRouter(
+        prefix=prefix, tags=[tag], route_class=route, generate_unique_id_function=operation_id
+    )
+
+
+def operation_id(route: APIRoute) -> str:
+    return route.name
 
 
 def _query_names(route: APIRoute) -> list[str]:
@@ -102,7 +108,7 @@ def _query_names(route: APIRoute) -> list[str]:
     ]
 
 
-class _Route(APIRoute):
+class GuardedRoute(APIRoute):
     """Checks the role and query before reading the body, and parses JSON off the event loop."""
 
     roles: ClassVar[tuple[Role, ...]]

@@ -6,7 +6,7 @@ from factorscreen.resources.base import Page
 from factorscreen.resources.evaluations import Evaluation, EvaluationRequest
 from factorscreen.resources.jobs import Job
 from factorscreen.resources.results import ResultFilter, ResultHeader
-from factorscreen.server.models.evaluation import EVALUATION
+from factorscreen.server.handlers import EVALUATION, submit_evaluation
 from factorscreen_api.routing import ANALYSTS, Id, Uses, router_for
 
 router = router_for("evaluations", ANALYSTS)
@@ -15,7 +15,7 @@ router = router_for("evaluations", ANALYSTS)
 @router.post("/evaluations", status_code=202)
 def evaluate(service: Uses, request: EvaluationRequest) -> Job:
     """Try any version of a model on a labelled dataset. No screening is recorded."""
-    return service.evaluations.submit(request)
+    return submit_evaluation(service, request)
 
 
 @router.get("/evaluations")

@@ -1,9 +1,12 @@
 from typing import Annotated
+from urllib.parse import quote
 
 from fastapi import Query, Request
 
 from factorscreen.resources.base import Page
 from factorscreen.resources.jobs import Job, JobFilter
+from factorscreen.server.handlers import EVALUATION, FIT
+from factorscreen.server.jobs.queue import StoredJob
 from factorscreen_api.routing import ANALYSTS, Id, Uses, router_for
 
 MAX_WAIT_SECONDS = 3600
@@ -34,7 +37,14 @@ def cancel_job(service: Uses, id: Id) -> Job:
     return service.jobs.cancel(id)
 
 
-def _linked(job: Job, request: Request) -> Job:
-    """A `result_url` is stored from /v1 on, and answered with the proxy's prefix."""
-    url = job.result_url and request.scope["root_path"] + job.result_url
-    return job.model_copy(update={"result_url": url})
+def _linked(job: StoredJob, request: Request) -> Job:
+    """With the URL of what it made, under the proxy's prefix."""
+    if job.result is None:
+        return job
+    if job.kind == FIT:
+        path = f"models/{quote(job.result['name'])}/versions/{job.result['version']}"
+    elif job.kind == EVALUATION:
+        path = f"evaluations/{job.result['id']}"
+    else:
+        path = f"analyses/{job.kind}/{job.result['id']}"
+    return job.model_copy(update={"result_url": f"{request.scope['root_path']}/v1/{path}"})

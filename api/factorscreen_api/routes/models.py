@@ -4,6 +4,7 @@ from fastapi import Path, Query
 
 from factorscreen.models import simulation
 from factorscreen.models.curves import Curves
+from factorscreen.models.model import Model
 from factorscreen.models.model_file import ModelFile
 from factorscreen.resources.base import Page
 from factorscreen.resources.drift import DriftReport
@@ -19,6 +20,8 @@ from factorscreen.resources.models import (
     VersionNumber,
 )
 from factorscreen.schema import Text
+from factorscreen.server.handlers import submit_fit
+from factorscreen.server.screenings.drift import drift_report
 from factorscreen_api.routing import ANALYSTS, Id, Paged, Uses, router_for
 
 router = router_for("models", ANALYSTS)
@@ -30,7 +33,7 @@ ChosenVersion = Annotated[VersionNumber | None, Query(description="The active on
 @router.post("/models", status_code=202)
 def fit_model(service: Uses, request: FitRequest) -> Job:
     """Fit a new version. The first is active at once; a later one waits for its activation."""
-    return service.fits.submit(request)
+    return submit_fit(service, request)
 
 
 @router.get("/models")
@@ -52,7 +55,7 @@ def delete_model(service: Uses, name: Id) -> None:
 @router.put("/models/{name}/active")
 def activate_version(service: Uses, name: Id, activation: Activation) -> StoredModel:
     """Choose the version that answers screenings. An earlier one is a rollback."""
-    return service.catalog.activate(name, activation)
+    return service.catalog.activate(name, activation.version)
 
 
 @router.get("/models/{name}/versions")
@@ -65,7 +68,7 @@ def import_version(
     service: Uses, name: Annotated[ModelName, Path()], file: ModelFile
 ) -> ModelVersion:
     """Add an exported file as the next version of this name."""
-    return service.transfer.add(name, file)
+    return service.catalog.describe(name, service.catalog.add(name, Model.from_file(file)))
 
 
 @router.get("/models/{name}/versions/{version}")
@@ -75,7 +78,7 @@ def get_version(service: Uses, name: Id, version: Number) -> ModelVersion:
 
 @router.get("/models/{name}/versions/{version}/export")
 def export_version(service: Uses, name: Id, version: Number) -> ModelFile:
-    return service.transfer.export(name, version)
+    return service.catalog.model(name, version).to_file()
 
 
 @router.post("/models/{name}/versions/{version}/simulations")
@@ -91,7 +94,7 @@ def get_drift(
     service: Uses, name: Id, version: ChosenVersion = None, station: Text | None = None
 ) -> DriftReport:
     """Whether each station's recent factor scores have moved. It may be read at any time."""
-    return service.drifts.report(name, version, station)
+    return drift_report(service, name, version, station)
 
 
 @router.put("/models/{name}/baselines/{subject:path}")

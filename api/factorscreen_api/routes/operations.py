@@ -7,16 +7,17 @@ from contextlib import suppress
 from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, REGISTRY, CollectorRegistry, generate_latest
-from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.core import GaugeMetricFamily as Gauge
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from factorscreen.errors import NotFound, Unavailable
 from factorscreen.schema import Result
+from factorscreen.server.screenings.drift import drift_report
 from factorscreen.server.service import Service
-from factorscreen_api.routing import ANALYSTS, Uses, router_for
+from factorscreen_api.routing import ANALYSTS, Uses, operation_id, router_for
 
-open_router = APIRouter(tags=["operations"])
+open_router = APIRouter(tags=["operations"], generate_unique_id_function=operation_id)
 router = router_for("operations", ANALYSTS, prefix="")
 
 
@@ -53,44 +54,34 @@ def metrics(service: Uses) -> PlainTextResponse:
     if "PROMETHEUS_MULTIPROC_DIR" in os.environ:  # set by `serve --workers`
         counters = CollectorRegistry()
         MultiProcessCollector(counters)  # type: ignore[no-untyped-call]
-    text = generate_latest(counters) + generate_latest(_State(service))
+    text = generate_latest(counters) + generate_latest(_StoredGauges(service))
     return PlainTextResponse(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
-class _State(Collector):
+class _StoredGauges(Collector):
     """Gauges that are read from the database, and so are the same in every process."""
 
     def __init__(self, service: Service) -> None:
         self._service = service
 
-    def collect(self) -> Iterator[GaugeMetricFamily]:
-        up = False
-        with suppress(Unavailable):
-            yield from self._jobs()
-            yield from self._drift()
-            up = True
-        yield GaugeMetricFamily("factorscreen_database_up", "1 if the database answers.", up)
-
-    def _jobs(self) -> Iterator[GaugeMetricFamily]:
-        queue = self._service.jobs
-        yield GaugeMetricFamily("factorscreen_workers", "Workers alive.", queue.live_workers())
-        jobs = GaugeMetricFamily("factorscreen_jobs", "Unfinished jobs.", labels=["status"])
-        backlog = queue.backlog()
-        for status in ("queued", "running"):
-            jobs.add_metric([status], backlog[status])
-        yield jobs
-
-    def _drift(self) -> Iterator[GaugeMetricFamily]:
-        labels = ["model", "station"]
-        flags = GaugeMetricFamily(
-            "factorscreen_drift", "1 if a station has drifted.", labels=labels
-        )
-        levels = GaugeMetricFamily(
+    def collect(self) -> Iterator[Gauge]:
+        service, up, labels = self._service, False, ["model", "station"]
+        jobs = Gauge("factorscreen_jobs", "Unfinished jobs.", labels=["status"])
+        flags = Gauge("factorscreen_drift", "1 if a station has drifted.", labels=labels)
+        levels = Gauge(
             "factorscreen_drift_level", "The drift statistic over its limit.", labels=labels
         )
-        for name in self._service.catalog.names():
-            with suppress(NotFound):  # deleted just now
-                for drift in self._service.drifts.report(name).stations:
-                    flags.add_metric([name, drift.station or ""], drift.drifted)
-                    levels.add_metric([name, drift.station or ""], drift.statistic / drift.limit)
-        yield from (flags, levels)
+        with suppress(Unavailable):
+            yield Gauge("factorscreen_workers", "Workers alive.", service.jobs.live_workers())
+            backlog = service.jobs.backlog()
+            for status in ("queued", "running"):
+                jobs.add_metric([status], backlog[status])
+            for name in service.catalog.names():
+                with suppress(NotFound):  # deleted just now
+                    for drift in drift_report(service, name).stations:
+                        key = [name, drift.station or ""]
+                        flags.add_metric(key, drift.drifted)
+                        levels.add_metric(key, drift.statistic / drift.limit)
+            yield from (jobs, flags, levels)
+            up = True
+        yield Gauge("factorscreen_database_up", "1 if the database answers.", up)

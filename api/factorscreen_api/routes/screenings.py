@@ -1,10 +1,10 @@
 """Screening, and the records that it leaves."""
 
-import re
 from typing import Annotated
 
-from fastapi import Form, Header, Query, Response
+from fastapi import Body, Form, Header, Query, Response
 from fastapi.concurrency import run_in_threadpool
+from pydantic import GetPydanticSchema
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
@@ -20,15 +20,23 @@ from factorscreen.resources.screenings import (
     RetakeFilter,
     ScreeningRequest,
 )
-from factorscreen.server.screenings.screenings import Ticket
-from factorscreen.server.service import Service
+from factorscreen.server.screenings import records
+from factorscreen.server.screenings.pipeline import Origin
 from factorscreen_api.forms import ONE_FILE, FileForm
-from factorscreen_api.routing import EVERYONE, CalledBy, Id, Uses, check_query, parse, router_for
+from factorscreen_api.routing import (
+    EVERYONE,
+    CalledBy,
+    GuardedRoute,
+    Id,
+    Uses,
+    check_query,
+    parse,
+    router_for,
+)
 
 SMALL_BODY_BYTES = 65_536
 MAX_KEY_LENGTH = 255
 
-_PATH = re.compile(r"/v1/models/([^/\x00]+)/screenings")
 _REMEDIES = {
     "version": "A screening is judged by the model's active version. Choose that with "
     "PUT /v1/models/NAME/active, or try another version with POST /v1/evaluations."
@@ -45,54 +53,54 @@ IdempotencyKey = Annotated[
         description="A repeat with the same key and body gets the first answer, and no new record.",
     ),
 ]
+# Published as a `ScreeningRequest`, and received as the bytes that an idempotency key stands for.
+RawRequest = Annotated[bytes, GetPydanticSchema(lambda _, schema: schema(ScreeningRequest)), Body()]
 
 
-@router.post("/models/{name}/screenings")
-def screen(name: Id, request: ScreeningRequest, idempotency_key: IdempotencyKey = None) -> Answer:
+async def screen(
+    service: Uses, caller: CalledBy, name: Id, body: RawRequest, key: IdempotencyKey = None
+) -> bytes:
     """Judge one curve or thousands with the active version. Each is recorded before the answer."""
-    # This publishes the schema. `serve` takes the requests, past FastAPI, at twice the rate;
-    # it leaves only names that no model can have.
-    raise Refusal("invalid_request", "That is not a model's name.")
-
-
-_ROUTE = router.routes[-1]
-
-
-def model_addressed(method: str, path: str) -> str | None:
-    """The model's name, if this request is for `screen`."""
-    match = method == "POST" and _PATH.fullmatch(path)
-    return match[1] if match else None
-
-
-async def serve(
-    service: Service,
-    name: str,
-    scope: Scope,
-    headers: dict[bytes, bytes],
-    receive: Receive,
-    send: Send,
-) -> None:
-    scope["route"] = _ROUTE
-    if query := scope["query_string"]:
-        check_query(query, (), _REMEDIES)
-    key = headers.get(b"idempotency-key")
-    if key is not None and not 0 < len(key) <= MAX_KEY_LENGTH:
-        raise Refusal("invalid_request", f"Give Idempotency-Key 1 to {MAX_KEY_LENGTH} characters.")
-    body = await _read_body(receive)
-    version = await service.catalog.active.get(name)
-    ticket = Ticket.of(scope["caller"], key.decode("latin-1") if key else None, name, body)
+    version, origin = await service.catalog.active.get(name), Origin.of(caller, key, name, body)
     if len(body) <= SMALL_BODY_BYTES:
-        answer = await service.desk.screen(version, ticket, parse(ScreeningRequest, body))
-    else:  # in a thread of its own, so that single curves do not queue behind it
-        answer = await run_in_threadpool(
-            lambda: service.screenings.screen(version, ticket, parse(ScreeningRequest, body))
-        )
-    kind_and_size = [
-        (b"content-type", b"application/json"),
-        (b"content-length", b"%d" % len(answer)),
-    ]
-    await send({"type": "http.response.start", "status": 200, "headers": kind_and_size})
-    await send({"type": "http.response.body", "body": answer})
+        return await service.batcher.screen(version, origin, parse(ScreeningRequest, body))
+    # In a thread of its own, so that single curves do not queue behind it.
+    return await run_in_threadpool(
+        lambda: service.screenings.screen(version, origin, parse(ScreeningRequest, body))
+    )
+
+
+class _ScreeningRoute(GuardedRoute):
+    """Passes `screen` its arguments directly. FastAPI's own injection would halve the rate."""
+
+    roles = EVERYONE
+
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] != "POST":
+            return await super().handle(scope, receive, send)  # which answers 405
+        if query := scope["query_string"]:
+            check_query(query, (), _REMEDIES)
+        name, header = scope["path_params"]["name"], dict(scope["headers"]).get(b"idempotency-key")
+        if "\x00" in name:  # which PostgreSQL cannot look up
+            raise Refusal("invalid_request", "That is not a model's name.")
+        key = None if header is None else header.decode("latin-1")
+        if key is not None and not 0 < len(key) <= MAX_KEY_LENGTH:
+            detail = f"Give Idempotency-Key 1 to {MAX_KEY_LENGTH} characters."
+            raise Refusal("invalid_request", detail)
+        service, body = scope["app"].state.service, await _read_body(receive)
+        answer = await self.endpoint(service, scope["caller"], name, body, key)
+        headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(answer))]
+        await send({"type": "http.response.start", "status": 200, "headers": headers})
+        await send({"type": "http.response.body", "body": answer})
+
+
+router.add_api_route(
+    "/models/{name}/screenings",
+    screen,
+    methods=["POST"],
+    response_model=Answer,
+    route_class_override=_ScreeningRoute,
+)
 
 
 async def _read_body(receive: Receive) -> bytes:
@@ -114,8 +122,8 @@ def screen_file(
 ) -> Response:
     """Screen every curve in a table, a device's export or an array file."""
     upload, fields = form.read(), form.model_dump_json(exclude={"file"}, exclude_defaults=True)
-    ticket = Ticket.of(caller, idempotency_key, name, upload.content, fields.encode())
-    answer = service.screenings.screen_file(service.catalog.version(name), ticket, upload)
+    origin = Origin.of(caller, idempotency_key, name, upload.content, fields.encode())
+    answer = service.screenings.screen_file(service.catalog.version(name), origin, upload)
     return Response(answer, media_type="application/json")
 
 
@@ -124,13 +132,13 @@ def list_screenings(
     service: Uses, caller: CalledBy, filter: Annotated[RecordFilter, Query()]
 ) -> Page[RecordSummary]:
     """Newest first. A station sees only its own."""
-    return service.records.page(caller, filter)
+    return records.page(service, caller, filter)
 
 
 @router.get("/screenings/{id}")
 def get_screening(service: Uses, caller: CalledBy, id: Id) -> Record:
     """The stored answer, with its input, its baseline and the curves to plot."""
-    return service.records.get(caller, id)
+    return records.get(service, caller, id)
 
 
 @router.get("/retakes")
@@ -138,4 +146,4 @@ def count_retakes(
     service: Uses, caller: CalledBy, filter: Annotated[RetakeFilter, Query()]
 ) -> RetakeCounts:
     """Retakes by subject or by station. Blinking on purpose shows here."""
-    return service.records.retakes(caller, filter)
+    return records.retakes(service, caller, filter)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, Table, insert, select, update
 
 from factorscreen.errors import Conflict, NotFound, Refusal
 from factorscreen.limits import MAX_TEXT
@@ -36,15 +36,15 @@ class LoadedDataset:
     data: Data
 
     def check_unchanged(self, connection: Connection) -> None:
-        """Call when storing what was computed from it, lest an erased subject come back."""
+        """Call when storing what was computed from it, or an erased subject could return."""
         query = select(datasets.c.document_id).filter_by(id=self.id).with_for_update(read=True)
         if connection.scalar(query) != self.document_id:
             raise Conflict(**_CHANGED)
 
 
+@dataclass
 class Datasets:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    database: Database
 
     def create(self, request: DatasetRequest) -> Dataset:
         data = Data(to_series_set([request]), request.signal, request.protocol)
@@ -63,8 +63,8 @@ class Datasets:
         summary |= {"protocol": data.protocol or data.device, "device": data.device}
         subjects = subjects_in(series)
         check = partial(erasures.check, arrived=erasures.arrival(), subjects=subjects)
-        document_id = documents.save(self._database, series, subjects, check)
-        with self._database.write() as connection:
+        document_id = documents.save(self.database, series, subjects, check)
+        with self.database.write() as connection:
             check(connection)
             documents.keep(connection, document_id)
             connection.execute(
@@ -75,17 +75,14 @@ class Datasets:
         return _dataset({"id": id, "summary": summary})
 
     def get(self, id: str) -> Dataset:
-        return _dataset(self._row(id))
+        return _dataset(self.database.get(datasets, id=id))
 
     def page(self, paging: Paging) -> Page[Dataset]:
-        query = select(*rows.columns(datasets))
-        with self._database.read() as connection:
-            found, next = rows.page(connection, query, paging.cursor, paging.limit)
-        return Page(items=[_dataset(row) for row in found], next=next)
+        return self.database.page(select(*rows.columns(datasets)), paging, _dataset)
 
     def load(self, id: str) -> LoadedDataset:
-        row = self._row(id)
-        series = SeriesSet(**documents.load(self._database, row["document_id"]))
+        row = self.database.get(datasets, id=id)
+        series = SeriesSet(**documents.load(self.database, row["document_id"]))
         about = _dataset(row)
         given = None if about.protocol == about.device else about.protocol
         return LoadedDataset(
@@ -97,7 +94,8 @@ class Datasets:
         cursor = paging.cursor or "0"
         if not (cursor.isascii() and cursor.isdigit()):
             raise Refusal("invalid_cursor", "`cursor` must be the `next` of the page before.")
-        stored = documents.load(self._database, self._row(id)["document_id"], lazy=True)
+        document_id = self.database.get(datasets, id=id)["document_id"]
+        stored = documents.load(self.database, document_id, lazy=True)
         count, *shape = stored["values"].shape
         start = min(int(cursor), count)
         part = slice(start, start + min(paging.limit, max(CELLS_PER_PAGE // math.prod(shape), 1)))
@@ -110,25 +108,24 @@ class Datasets:
         return Page(items=items, next=str(part.stop) if part.stop < count else None)
 
     def delete(self, id: str) -> None:
-        with self._database.write(lock=f"dataset {id}") as connection:
+        with self.database.write(lock=f"dataset {id}") as connection:
             jobs.fail_dependents(connection, id, _CHANGED)
-            document_id = rows.remove(connection, datasets, "dataset", id)
-            documents.release(connection, document_id)
-        documents.purge(self._database, document_id)
+            (document_id,) = documents.delete_owner(connection, datasets, id=id)
+        documents.purge(self.database, document_id)
 
     def erase(self, subject: str) -> dict[str, int]:
         """Rewrite the datasets without the subject; gives the curves erased, by dataset id."""
-        with self._database.read() as connection:
-            ids = rows.holding(connection, datasets, subject)
+        ids = holding(self.database, datasets, subject)
         return {id: curves for id in ids if (curves := self._erase_from(id, subject))}
 
     def _erase_from(self, id: str, subject: str) -> int:
         """Starts again whenever another process has rewritten the dataset first."""
-        while before := self._document_id(id):
+        document = select(datasets.c.document_id).filter_by(id=id)
+        while before := self.database.scalars(document):
             try:
                 return self._rewrite_without(self.load(id), subject)
             except (Conflict, NotFound):
-                if self._document_id(id) == before:
+                if self.database.scalars(document) == before:
                     raise
         return 0
 
@@ -137,40 +134,41 @@ class Datasets:
         pairs = zip(dataset.data.series.ids, dataset.data.series.subjects, strict=True)
         names = {subject, *(id for id, own in pairs if id and own == subject)}
         replacement = self._stage_part(dataset, others) if others else None
-        with self._database.write(lock=f"dataset {dataset.id}") as connection:
+        with self.database.write(lock=f"dataset {dataset.id}") as connection:
             jobs.fail_dependents(connection, dataset.id, _CHANGED)
-            jobs.strike_names(connection, names)
+            jobs.redact_errors(connection, names)
             dataset.check_unchanged(connection)
             documents.release(connection, dataset.document_id)
             if replacement:
                 documents.keep(connection, replacement["document_id"])
                 connection.execute(update(datasets).filter_by(id=dataset.id).values(replacement))
             else:
-                rows.remove(connection, datasets, "dataset", dataset.id)
-        documents.purge(self._database, dataset.document_id)
+                documents.delete_owner(connection, datasets, id=dataset.id)
+        documents.purge(self.database, dataset.document_id)
         return len(dataset.data.series) - len(others)
 
     def _stage_part(self, dataset: LoadedDataset, kept: list[int]) -> dict[str, Any]:
         """The dataset's new columns. An erasure that overtakes this one purges the document."""
-        series, summary = dataset.data.series.take(kept), self._row(dataset.id)["summary"]
+        series = dataset.data.series.take(kept)
+        summary = self.database.get(datasets, id=dataset.id)["summary"]
         # The reader's notes may quote the subject.
         source = summary["source"] and Source(**summary["source"] | {"notes": []})
         subjects = subjects_in(series)
         return {
-            "document_id": documents.save(
-                self._database, series, subjects, dataset.check_unchanged
-            ),
+            "document_id": documents.save(self.database, series, subjects, dataset.check_unchanged),
             "summary": summary | describe(series, source),
             "subjects": subjects,
         }
 
-    def _document_id(self, id: str) -> str | None:
-        with self._database.read() as connection:
-            return connection.scalar(select(datasets.c.document_id).filter_by(id=id))
 
-    def _row(self, id: str) -> Any:
-        with self._database.read() as connection:
-            return rows.get(connection, datasets, "dataset", id=id)
+def holding(database: Database, table: Table, subject: str) -> list[str]:
+    """The ids of the rows that `subject`'s curves went into. Lists are long, so one at a time."""
+    ids, query = database.scalars(select(table.c.id).order_by(table.c.id)), select(table.c.subjects)
+    return [
+        id
+        for id in ids
+        if any(subject in (own or ()) for own in database.scalars(query.filter_by(id=id)))
+    ]
 
 
 def _dataset(row: Any) -> Dataset:

@@ -2,12 +2,14 @@
 
 import threading
 
-from factorscreen.errors import Refusal, Unavailable
-from factorscreen.resources.erasure import Erasure, FittedVersion
-from factorscreen.server.service import Service
-from factorscreen.server.store import documents, erasures, jobs
+from sqlalchemy import delete
 
-_REWRITING = threading.Lock()  # or each of many erasures would copy a dataset in vain
+from factorscreen.errors import Refusal, Unavailable
+from factorscreen.resources.erasure import Erasure
+from factorscreen.server.service import Service
+from factorscreen.server.store import documents, erasures, jobs, tables
+
+_REWRITING = threading.Lock()  # or concurrent erasures would copy a dataset, only to retry
 
 
 def erase_subject(service: Service, subject: str) -> Erasure:
@@ -27,17 +29,19 @@ def erase_subject(service: Service, subject: str) -> Erasure:
 def _delete_rows(service: Service, subject: str) -> Erasure:
     database = service.database
     with database.write() as connection:  # together, since records point to baselines
-        mark = erasures.begin(connection, subject)
-        screenings = service.records.erase(connection, subject)
-        baseline_curves = service.baselines.erase(connection, subject)
+        tombstone = erasures.begin(connection, subject)
+        screenings, baseline_curves = (
+            connection.execute(delete(table).filter_by(subject=subject)).rowcount
+            for table in (tables.screenings, tables.baseline_curves)
+        )
     # Datasets next: a job that has read the old curves then fails, and stores nothing more.
     with _REWRITING:
         curves = service.datasets.erase(subject)
     result_ids, versions = service.results.erase(subject), service.catalog.erase(subject)
     documents.erase(database, subject)
     with database.write() as connection:
-        jobs.strike_names(connection, [subject])
-        erasures.end(connection, mark)
+        jobs.redact_errors(connection, [subject])
+        erasures.end(connection, tombstone)
     return Erasure(
         subject=subject,
         curves=sum(curves.values()),
@@ -45,5 +49,5 @@ def _delete_rows(service: Service, subject: str) -> Erasure:
         screenings=screenings,
         baseline_curves=baseline_curves,
         result_ids=result_ids,
-        models=[FittedVersion(name=version.name, version=version.version) for version in versions],
+        models=versions,
     )

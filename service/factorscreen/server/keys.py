@@ -12,17 +12,17 @@ from factorscreen.errors import Unauthenticated
 from factorscreen.resources.base import Page, Paging
 from factorscreen.resources.ids import new_id
 from factorscreen.resources.keys import Caller, Key, KeyRequest, NewKey
-from factorscreen.server.recent import Recent
 from factorscreen.server.store import rows
 from factorscreen.server.store.database import Database, make_private_file
 from factorscreen.server.store.tables import keys
+from factorscreen.server.ttl_cache import TtlCache
 
 
 class Keys:
     def __init__(self, database: Database, admin_key: SecretStr | None) -> None:
         self._database = database
         self._admin_digest = _digest(admin_key.get_secret_value().strip()) if admin_key else None
-        self._callers = Recent(self._look_up)
+        self._callers = TtlCache(self._look_up)
 
     async def authenticate(self, key: str) -> Caller:
         digest = _digest(key)
@@ -49,21 +49,14 @@ class Keys:
                 file.write_text(f"{made.key}\n")
 
     def page(self, paging: Paging) -> Page[Key]:
-        with self._database.read() as connection:
-            found, next = rows.page(connection, select(keys), paging.cursor, paging.limit)
-        return Page(items=[Key.from_row(row) for row in found], next=next)
+        return self._database.page(select(keys), paging, Key.from_row)
 
     def revoke(self, id: str) -> None:
         with self._database.write() as connection:
-            rows.get(connection, keys, "key", id=id)
+            rows.get(connection, keys, id=id)
             statement = update(keys).filter_by(id=id, revoked_at=None)
             connection.execute(statement.values(revoked_at=datetime.now(UTC)))
         self._callers.clear()
-
-    def stations(self) -> list[str]:
-        query = select(keys.c.station).where(keys.c.station.is_not(None)).distinct()
-        with self._database.read() as connection:
-            return sorted(connection.scalars(query))
 
     def _look_up(self, digest: str) -> Caller:
         with self._database.read() as connection:

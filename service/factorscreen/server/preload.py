@@ -2,7 +2,7 @@
 
 import gc
 
-import factorscreen.server.service  # noqa: F401
+import factorscreen.server.handlers  # noqa: F401
 from factorscreen.series.preparation import warm_up
 
 warm_up()

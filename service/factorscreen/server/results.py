@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection, insert, select
@@ -12,30 +13,26 @@ from factorscreen.resources.ids import new_id
 from factorscreen.resources.results import ResultFilter, ResultHeader
 from factorscreen.schema import Options, Result
 from factorscreen.series.summary import subjects_in
-from factorscreen.server.datasets import LoadedDataset
+from factorscreen.server.datasets import LoadedDataset, holding
 from factorscreen.server.jobs.child import Publish
 from factorscreen.server.store import documents, rows
 from factorscreen.server.store.database import Database
 from factorscreen.server.store.tables import results
 
 
+@dataclass
 class Results:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    database: Database
 
     def stage(
-        self, kind: str, url: str, options: Options, dataset: LoadedDataset | None, result: Result
+        self, kind: str, options: Options, dataset: LoadedDataset | None, result: Result
     ) -> Publish:
-        """Write `result`, which appears under `url` once its job publishes it."""
+        """Write `result`, which becomes visible once its job publishes it."""
         subjects = subjects_in(dataset.data.series) if dataset else None
+        check = dataset.check_unchanged if dataset else lambda _: None
+        document_id = documents.save(self.database, result.model_dump(), subjects or (), check)
 
-        def check(connection: Connection) -> None:
-            if dataset:
-                dataset.check_unchanged(connection)
-
-        document_id = documents.save(self._database, result.model_dump(), subjects or (), check)
-
-        def publish(connection: Connection) -> str:
+        def publish(connection: Connection) -> dict[str, str]:
             check(connection)
             id = new_id()
             connection.execute(
@@ -48,36 +45,30 @@ class Results:
                     subjects=subjects,
                 )
             )
-            return f"{url}/{id}"
+            return {"id": id}
 
         return publish
 
     def read(self, kind: str, id: str) -> dict[str, Any]:
         """The header's fields and the result's, with its arrays as arrays."""
-        with self._database.read() as connection:
-            row = rows.get(connection, results, "result", id=id, kind=kind)
+        row = self.database.get(results, id=id, kind=kind)
         header = ResultHeader.from_row(row).model_dump(mode="json")
-        return header | documents.load(self._database, row["document_id"])
+        return header | documents.load(self.database, row["document_id"])
 
     def page(self, kinds: Collection[str], filter: ResultFilter) -> Page[ResultHeader]:
         query = select(*rows.columns(results)).where(
             results.c.kind.in_(kinds), *rows.matching(results, dataset_id=filter.dataset_id)
         )
-        with self._database.read() as connection:
-            found, next = rows.page(connection, query, filter.cursor, filter.limit)
-        return Page(items=[ResultHeader.from_row(row) for row in found], next=next)
+        return self.database.page(query, filter, ResultHeader.from_row)
 
     def delete(self, id: str, **equal: str) -> None:
-        with self._database.write() as connection:
-            rows.get(connection, results, "result", id=id, **equal)
-            document_id = rows.remove(connection, results, "result", id)
-            documents.release(connection, document_id)
-        documents.purge(self._database, document_id)
+        with self.database.write() as connection:
+            (document_id,) = documents.delete_owner(connection, results, id=id, **equal)
+        documents.purge(self.database, document_id)
 
     def erase(self, subject: str) -> list[str]:
         """Delete the results computed from the subject's curves, which their arrays can restore."""
-        with self._database.read() as connection:
-            ids = rows.holding(connection, results, subject)
+        ids = holding(self.database, results, subject)
         for id in ids:
             with suppress(NotFound):  # deleted just now
                 self.delete(id)

@@ -24,7 +24,7 @@ def handlers(settings, database):
     def publish(connection):
         """A row for each publication, so that tests can count them."""
         connection.execute(insert(documents).values(id=new_id(), ready=True))
-        return "/done"
+        return {"id": "done"}
 
     def hold(options, progress):
         note_start(options)
@@ -63,4 +63,4 @@ def main():
     os.environ["WORKER_PID"] = str(os.getpid())
     capture_library_logs()
     settings = Settings()
-    work(settings, Database(settings.url), handlers, preload=[__name__])
+    work(settings, Database(settings.url), f"{__name__}:handlers", preload=[__name__])

@@ -14,6 +14,7 @@ from sqlalchemy import func, select, update
 from factorscreen.errors import Conflict, TooBusy
 from factorscreen.resources.ids import EPOCH
 from factorscreen.schema import Options
+from factorscreen.server.jobs.heartbeat import DEAD_AFTER
 from factorscreen.server.jobs.queue import JobQueue
 from factorscreen.server.jobs.supervisor import MAX_ATTEMPTS, MAX_OUTAGES
 from factorscreen.server.store import jobs, tables
@@ -98,7 +99,7 @@ class TestOneWorker:
         task = submit("hold")
         eventually(lambda: (task.state.status, task.state.progress) == ("running", 0.5))
         job = task.release().ended()
-        assert (job.status, job.progress, job.result_url) == ("succeeded", 1, "/done")
+        assert (job.status, job.progress, job.result) == ("succeeded", 1, {"id": "done"})
         with pytest.raises(Conflict):
             task.queue.cancel(task.id)
 
@@ -252,7 +253,7 @@ def test_a_long_outage_is_not_taken_for_the_death_of_a_worker(tmp_path):
             pid = task.started()
             eventually(lambda: task.queue.live_workers() == 2)
             cluster.stop("fast")
-            time.sleep(jobs.DEAD_AFTER.total_seconds() + 1)
+            time.sleep(DEAD_AFTER.total_seconds() + 1)
             cluster.start()
             eventually(lambda: task.queue.live_workers() == 2)
             assert task.release().ended().status == "succeeded"

@@ -6,8 +6,9 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import insert, select, text
 
+from factorscreen.resources.base import Paging
 from factorscreen.resources.ids import first_id_at, time_of
-from factorscreen.server.store import rows, screenings, tables
+from factorscreen.server.store import record_queries, tables
 from factorscreen.server.store.migrate import migrate
 from tests.acceptance.support import POSTGRES
 from tests.server.store.released import released_database
@@ -18,75 +19,71 @@ STATIONS = ["B", "Z", "a", "aa", "gate 10", "gate 9"]
 
 # Danish puts "aa" after "z", and the other sorts digits as numbers.
 @pytest.fixture(scope="module", params=["da-DK", "en-US-u-kn"] if POSTGRES else [None])
-def connection(request, tmp_path_factory):
+def database(request, tmp_path_factory):
     with released_database(tmp_path_factory.mktemp("order"), request.param) as database:
         migrate(database)
-        with database.write() as connection:
-            yield connection
+        yield database
 
 
-def record(connection, model, ids, stations=(None,)):
-    like = dict(connection.execute(select(tables.screenings)).mappings().first())
+def record(database, model, ids, stations=(None,)):
+    like = dict(database.all(select(tables.screenings))[0])
     like |= {"model": model, "decision": "member"}
     made = [
         like | {"id": id, "station": stations[n % len(stations)], "answer": id.encode()}
         for n, id in enumerate(ids)
     ]
-    connection.execute(insert(tables.screenings), made)
+    database.execute(insert(tables.screenings).values(made))
     return like["version_id"]
 
 
 @pytest.fixture(scope="module")
-def spread(connection):
+def spread(database):
     """The ids of records made over a long time, oldest first, and their version's."""
     chance = random.Random(0)
     ids = sorted({"01" + "".join(chance.choices("09aaf", k=13)) + "0" * 17 for _ in range(400)})
-    return ids[:300], record(connection, "spread", ids[:300], STATIONS)
+    return ids[:300], record(database, "spread", ids[:300], STATIONS)
 
 
-def test_a_batch_is_replayed_in_its_order(connection):
+def test_a_batch_is_replayed_in_its_order(database):
     ids = [f"{REQUEST}{place:05x}" for place in range(300)]
-    record(connection, "batch", ids)
-    assert [row["id"] for row in screenings.of_request(connection, REQUEST)] == ids
+    record(database, "batch", ids)
+    assert [row["id"] for row in database.all(record_queries.of_request(REQUEST))] == ids
 
 
-def test_pages_come_newest_first(connection, spread):
-    query, seen, cursor = (
-        screenings.headers(screenings.matching(None, None, model="spread")),
-        [],
-        None,
-    )
+def test_pages_come_newest_first(database, spread):
+    query = record_queries.headers(record_queries.matching(None, None, model="spread"))
+    seen, cursor = [], None
     while not seen or cursor:
-        found, cursor = rows.page(connection, query, cursor, 70)
-        seen += [row["id"] for row in found]
+        page = database.page(query, Paging(cursor=cursor, limit=70), lambda row: row["id"])
+        seen, cursor = seen + page.items, page.next
     assert seen == spread[0][::-1]
 
 
-def test_a_range_of_time_holds_the_records_made_in_it(connection, spread):
+def test_a_range_of_time_holds_the_records_made_in_it(database, spread):
     ids, _ = spread
     since, until = time_of(ids[100]), time_of(ids[200]) + timedelta(microseconds=1)
-    within = screenings.matching(first_id_at(since), first_id_at(until), model="spread")
-    assert sorted(connection.scalars(screenings.headers(within))) == ids[100:201]
+    within = record_queries.matching(first_id_at(since), first_id_at(until), model="spread")
+    assert sorted(database.scalars(record_queries.headers(within))) == ids[100:201]
 
 
-def test_groups_of_one_size_come_by_name_with_their_latest_record(connection, spread):
-    conditions = screenings.matching(None, None, model="spread")
-    groups = screenings.count_by(connection, "station", conditions, 10)
+def test_groups_of_one_size_come_by_name_with_their_latest_record(database, spread):
+    conditions = record_queries.matching(None, None, model="spread")
+    groups = database.all(record_queries.count_by("station", conditions))
     assert [(group["name"], group["latest"]) for group in groups] == list(
         zip(STATIONS, spread[0][-6:], strict=True)
     )
 
 
-def test_drift_reads_the_latest_records(connection, spread):
+def test_drift_reads_the_latest_records(database, spread):
     ids, version_id = spread
-    latest = screenings.latest_judged(connection, version_id, STATIONS[-1], 40)
+    latest = database.scalars(record_queries.latest_judged(version_id, STATIONS[-1]).limit(40))
     assert [answer.decode() for answer in latest] == ids[::-6][:40]
 
 
 @pytest.mark.skipif(not POSTGRES, reason="for the run on PostgreSQL")
-def test_no_column_of_text_follows_the_locale(connection):
+def test_no_column_of_text_follows_the_locale(database):
     query = text(
         "SELECT DISTINCT collation_name FROM information_schema.columns "
         "WHERE table_schema = 'public' AND data_type = 'text'"
     )
-    assert connection.scalars(query).all() == ["C"]
+    assert database.scalars(query) == ["C"]

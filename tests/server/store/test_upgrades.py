@@ -5,16 +5,22 @@ import os
 import shutil
 import signal
 from importlib.resources import files
+from urllib.parse import quote
 
 import pytest
 from alembic.script import ScriptDirectory
+from fastapi import Request
 from sqlalchemy import Engine, MetaData, event, inspect, select, text
 
 from factorscreen.errors import Refusal
+from factorscreen.resources.jobs import JobFilter
+from factorscreen.server.service import Service
+from factorscreen.server.settings import Settings
 from factorscreen.server.store import migrate as migrating
 from factorscreen.server.store.database import Clash, Database
 from factorscreen.server.store.migrate import alembic_config, migrate
 from factorscreen.server.store.tables import metadata
+from factorscreen_api.routes.jobs import list_jobs
 from tests.acceptance.support import POSTGRES
 from tests.server.store.released import released_database
 
@@ -84,7 +90,8 @@ def check_upgraded(database, before):
     assert after.pop(("alembic_version", "version_num")) == ["next"]
     assert all((table, "added") in after for table in metadata.tables)
     assert [key for key in before if after.get(key) != before[key]] == [
-        ("alembic_version", "version_num")
+        ("alembic_version", "version_num"),
+        ("jobs", "result_url"),  # replaced by `result`, which a test below follows
     ]
 
 
@@ -100,6 +107,26 @@ def test_rebuilt_tables_keep_their_rows_indexes_and_keys(database, add_revision)
     assert structure(database).items() >= shape.items()
     with pytest.raises(Clash), database.write() as connection:
         connection.execute(text("DELETE FROM documents"))
+
+
+def test_the_jobs_of_the_release_keep_their_result_url(database):
+    odd = {"id": "0" * 27, "kind": "fit", "url": f"/v1/models/{quote('Жанна 1+1')}/versions/12"}
+    with database.write() as connection:
+        columns = "id, kind, status, progress, attempts, result_url"
+        values = ":id, :kind, 'succeeded', 1, 1, :url"
+        connection.execute(text(f"INSERT INTO jobs ({columns}) VALUES ({values})"), odd)
+    before = {job["id"]: job["result_url"] for job in database.all(text("SELECT * FROM jobs"))}
+    assert {url and url.split("/")[2] for url in before.values()} == {
+        None,
+        "models",
+        "evaluations",
+        "analyses",
+    }
+    migrate(database)
+
+    request = Request({"type": "http", "root_path": ""})
+    page = list_jobs(Service(Settings(), database), request, JobFilter())
+    assert {job.id: job.result_url for job in page.items} == before
 
 
 def test_a_migration_that_breaks_a_foreign_key_is_undone(database, add_revision):

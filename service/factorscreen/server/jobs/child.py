@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pkgutil
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -10,20 +11,20 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection as Pipe
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, update
 from threadpoolctl import threadpool_limits
 
 from factorscreen.errors import Refusal, Unavailable
 from factorscreen.server.logs import capture_library_logs, log_error
 from factorscreen.server.settings import Settings
-from factorscreen.server.store import jobs
+from factorscreen.server.store import jobs, tables
 from factorscreen.server.store.database import Database
 
-Publish = Callable[[Connection], str]
-"""Stores a result, in the transaction that ends its job, and returns the result's URL."""
+Publish = Callable[[Connection], dict[str, Any]]
+"""Stores a result, in the transaction that ends its job, and returns its key: the `id` of a stored
+result, or the `name` and `version` of a model."""
 Handler = Callable[[Any, Callable[[float], None]], Publish]
 """Computes a job from its stored options, reporting its progress. It may run more than once."""
-MakeHandlers = Callable[[Settings, Database], Mapping[str, Handler]]
 
 PROGRESS_SECONDS = 0.25
 NICENESS = 10
@@ -49,14 +50,14 @@ def when_parent_dies(act: Callable[[], object]) -> None:
         threading.Thread(target=watch, args=(parent,), daemon=True).start()
 
 
-def compute(settings: Settings, make_handlers: MakeHandlers, pipe: Pipe) -> None:
-    """Make each attempt that comes through `pipe`, and answer there when it is over."""
+def compute(settings: Settings, make_handlers: str, pipe: Pipe) -> None:
+    """Run each attempt that comes through `pipe`, and reply when it is over."""
     when_parent_dies(lambda: os._exit(1))
     capture_library_logs()
     os.nice(NICENESS)
     threadpool_limits(settings.job_threads)
     database = Database(settings.url)
-    handlers = make_handlers(settings, database)
+    handlers = pkgutil.resolve_name(make_handlers)(settings, database)
     try:
         while True:
             attempt = pipe.recv()
@@ -72,14 +73,14 @@ def compute(settings: Settings, make_handlers: MakeHandlers, pipe: Pipe) -> None
 
 def _run(database: Database, handlers: Mapping[str, Handler], attempt: Attempt) -> Refusal | None:
     try:
-        with database.read() as connection:
-            job = jobs.get(connection, attempt.job_id)
+        job = database.get(tables.jobs, id=attempt.job_id)
         if job["status"] != "running":
             return None
         publish = handlers[job["kind"]](job["options"], _reporter(database, attempt))
         with database.write() as connection:
             if jobs.end(connection, attempt.job_id, "succeeded", attempt.id):
-                jobs.set_result(connection, attempt.job_id, publish(connection))
+                own = update(tables.jobs).filter_by(id=attempt.job_id)
+                connection.execute(own.values(result=publish(connection), progress=1))
         return None
     except Unavailable:
         raise

@@ -1,15 +1,27 @@
-"""How a worker shows that it lives."""
+"""Workers' heartbeats, by which the death of one is noticed."""
 
 import math
 import time
+from datetime import timedelta
 from pathlib import Path
 
-from factorscreen.resources.ids import new_id
-from factorscreen.server.store import jobs
+from sqlalchemy import func, insert, select, update
+
+from factorscreen.resources.ids import EPOCH, new_id
 from factorscreen.server.store.database import Database
+from factorscreen.server.store.tables import Moment, workers
 
 SECONDS = 2
-_BREAK_SECONDS = jobs.DEAD_AFTER.total_seconds() / 2
+DEAD_AFTER = timedelta(seconds=10)
+_BREAK_SECONDS = DEAD_AFTER.total_seconds() / 2
+
+# The database's clock, so that the clocks of the workers' machines do not matter.
+_NOW = func.current_timestamp(type_=Moment)
+
+
+def workers_alive(database: Database) -> dict[str, bool]:
+    found = database.all(select(workers, _NOW.label("now")))
+    return {row["id"]: row["now"] - row["seen_at"] < DEAD_AFTER for row in found}
 
 
 class Heartbeat:
@@ -22,7 +34,9 @@ class Heartbeat:
 
     def beat(self) -> None:
         with self._database.write() as connection:
-            jobs.beat(connection, self.worker)
+            own = update(workers).filter_by(id=self.worker)
+            if not connection.execute(own.values(seen_at=_NOW)).rowcount:
+                connection.execute(insert(workers).values(id=self.worker, seen_at=_NOW))
         if time.monotonic() - self._last > _BREAK_SECONDS:
             self._unbroken_since = time.monotonic()
         self._last = time.monotonic()
@@ -36,5 +50,5 @@ class Heartbeat:
         return now - self._last < _BREAK_SECONDS < now - self._unbroken_since
 
     def retire(self) -> None:
-        with self._database.write() as connection:
-            jobs.retire(connection, self.worker)
+        """Count as dead from now on, so that another worker takes over without waiting."""
+        self._database.execute(update(workers).filter_by(id=self.worker).values(seen_at=EPOCH))

@@ -7,11 +7,12 @@ import queue
 import signal
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from multiprocessing.context import ForkServerContext
 
 import psutil
 
-from factorscreen.server.jobs.child import Attempt, MakeHandlers, compute
+from factorscreen.server.jobs.child import Attempt, compute
 from factorscreen.server.settings import Settings
 
 STOP_SIGNALS = signal.SIGTERM, signal.SIGINT
@@ -20,9 +21,7 @@ EXIT_SECONDS = 10
 
 
 class Child:
-    def __init__(
-        self, context: ForkServerContext, settings: Settings, make_handlers: MakeHandlers
-    ) -> None:
+    def __init__(self, context: ForkServerContext, settings: Settings, make_handlers: str) -> None:
         self._pipe, other_end = context.Pipe()
         self.process = context.Process(target=compute, args=(settings, make_handlers, other_end))
         self.process.start()
@@ -58,20 +57,19 @@ class Child:
 
 
 class Pool:
-    def __init__(
-        self, settings: Settings, make_handlers: MakeHandlers, preload: Sequence[str]
-    ) -> None:
-        self._recipe = _start_fork_server([compute.__module__, *preload]), settings, make_handlers
+    def __init__(self, settings: Settings, make_handlers: str, preload: Sequence[str]) -> None:
+        context = _start_fork_server([compute.__module__, *preload])
+        self._new_child = partial(Child, context, settings, make_handlers)
         self._most_idle_bytes = min(MOST_IDLE_BYTES, settings.job_memory_mb * 2**20)
         self._idle: queue.LifoQueue[Child] = queue.LifoQueue()
-        self._idle.put(Child(*self._recipe))
+        self._idle.put(self._new_child())
 
     def take(self) -> Child:
         with suppress(queue.Empty):
             while not (child := self._idle.get_nowait()).process.is_alive():
                 child.end()
             return child
-        return Child(*self._recipe)
+        return self._new_child()
 
     def give_back(self, child: Child) -> int | None:
         """Gives 0 if it finished its attempt; otherwise it is ended, and this is its exit code."""

@@ -4,22 +4,32 @@ import asyncio
 import time
 from collections import Counter
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-from dbos import DBOSClient, DBOSPortableJSONSerializer
-from sqlalchemy import select
+from sqlalchemy import insert, select
 
 from factorscreen.errors import Conflict, TooBusy
 from factorscreen.resources.base import Page
 from factorscreen.resources.ids import new_id
 from factorscreen.resources.jobs import Job, JobFilter
 from factorscreen.schema import Options
+from factorscreen.server.jobs.heartbeat import workers_alive
 from factorscreen.server.store import erasures, jobs, rows, tables
 from factorscreen.server.store.database import Database
+
+if TYPE_CHECKING:
+    from dbos import DBOSClient
 
 APPLICATION = "factorscreen"
 QUEUE = WORKFLOW = "job"
 # A constant: DBOS would strand the jobs of any other version at an upgrade.
 APPLICATION_VERSION = "1"
+
+
+class StoredJob(Job):
+    result: dict[str, Any] | None
+    """The key of what the job made, from which the routes build `result_url`."""
+    result_url: str | None = None
 
 
 class JobQueue:
@@ -29,7 +39,10 @@ class JobQueue:
         self._closing = False
 
     @cached_property
-    def _client(self) -> DBOSClient:
+    def _client(self) -> "DBOSClient":
+        # Slow to import, and the processes that compute jobs never submit one.
+        from dbos import DBOSClient, DBOSPortableJSONSerializer
+
         return DBOSClient(
             system_database_engine=self._database.engine,
             serializer=DBOSPortableJSONSerializer(),
@@ -42,14 +55,16 @@ class JobQueue:
         id = new_id()
         with self._database.write(lock="queue") as connection:
             if getattr(options, "series", None):  # a series' id may name its subject
-                erasures.check_none(connection, erasures.arrival())
-            if len(jobs.unfinished(connection)) >= self._capacity:
+                erasures.check(connection, erasures.arrival(), None)
+            if len(connection.execute(jobs.BACKLOG).all()) >= self._capacity:
                 raise TooBusy(
                     "queue_full",
                     f"{self._capacity} jobs are queued or running, which is the limit. "
                     "Wait for some to end, or cancel them.",
                 )
-            jobs.add(connection, id, kind, options.model_dump(mode="json", exclude_unset=True))
+            given = options.model_dump(mode="json", exclude_unset=True)
+            added = insert(tables.jobs).values(id=id, kind=kind, options=given, status="queued")
+            connection.execute(added.values(progress=0, attempts=0))
             self._client.enqueue_in_transaction(
                 connection,
                 {
@@ -60,13 +75,12 @@ class JobQueue:
                 },
                 id,
             )
-            return Job.from_row(jobs.get(connection, id))
+            return StoredJob.from_row(rows.get(connection, tables.jobs, id=id))
 
-    def get(self, id: str) -> Job:
-        with self._database.read() as connection:
-            return Job.from_row(jobs.get(connection, id))
+    def get(self, id: str) -> StoredJob:
+        return StoredJob.from_row(self._database.get(tables.jobs, id=id))
 
-    async def wait(self, id: str, seconds: float) -> Job:
+    async def wait(self, id: str, seconds: float) -> StoredJob:
         """The job as soon as it has ended, or as it is after `seconds`."""
         start = time.monotonic()
         while True:
@@ -81,13 +95,11 @@ class JobQueue:
         """Let every `wait` return, so that none holds up a shutdown."""
         self._closing = True
 
-    def page(self, filter: JobFilter) -> Page[Job]:
+    def page(self, filter: JobFilter) -> Page[StoredJob]:
         query = select(*rows.columns(tables.jobs, "options")).where(
             *rows.matching(tables.jobs, status=filter.status)
         )
-        with self._database.read() as connection:
-            found, next = rows.page(connection, query, filter.cursor, filter.limit)
-        return Page(items=[Job.from_row(row) for row in found], next=next)
+        return self._database.page(query, filter, StoredJob.from_row)
 
     def cancel(self, id: str) -> Job:
         """The worker sees the new status and ends the computation."""
@@ -100,9 +112,7 @@ class JobQueue:
 
     def backlog(self) -> Counter[str]:
         """How many jobs are queued, and how many running."""
-        with self._database.read() as connection:
-            return Counter(jobs.unfinished(connection).values())
+        return Counter(job["status"] for job in self._database.all(jobs.BACKLOG))
 
     def live_workers(self) -> int:
-        with self._database.read() as connection:
-            return sum(jobs.workers_alive(connection).values())
+        return sum(workers_alive(self._database).values())

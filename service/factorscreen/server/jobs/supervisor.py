@@ -1,21 +1,21 @@
-"""Sees one job through: gives it to a child process, holds that to its limits, and tries again."""
+"""Runs a job in a child process, enforces its time and memory limits, and retries a crash."""
 
 import os
 import threading
 import time
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
-from sqlalchemy import Connection
+from sqlalchemy import select
 
 from factorscreen.errors import Unavailable
 from factorscreen.resources.ids import new_id
-from factorscreen.server.jobs.child import Attempt, MakeHandlers
+from factorscreen.server.jobs.child import Attempt
 from factorscreen.server.jobs.pool import Child, Pool
 from factorscreen.server.logs import log
 from factorscreen.server.settings import Settings
-from factorscreen.server.store import jobs
+from factorscreen.server.store import jobs, tables
 from factorscreen.server.store.database import Database
 
 MAX_ATTEMPTS = 3
@@ -42,20 +42,14 @@ class _Stopping(Exception):
 
 
 class Supervisor:
-    def __init__(
-        self,
-        settings: Settings,
-        database: Database,
-        make_handlers: MakeHandlers,
-        preload: Sequence[str],
-    ) -> None:
+    def __init__(self, settings: Settings, database: Database, pool: Pool) -> None:
         self._settings = settings
         self._database = database
         self.stopping = threading.Event()
         self.busy: list[str] = []
-        self._pool = Pool(settings, make_handlers, preload)
+        self._pool = pool
 
-    def see_through(self, job_id: str) -> bool:
+    def supervise(self, job_id: str) -> bool:
         """Whether the job has ended, or else another worker took it. Never returns if stopping."""
         self.busy.append(job_id)
         try:
@@ -77,7 +71,7 @@ class Supervisor:
             elif met_outage or self.stopping.is_set():
                 self._write(jobs.hand_back, job_id, attempt.id)
                 self.stopping.wait(OUTAGE_PAUSE_SECONDS)
-            job = self._patiently(self._database.read, jobs.get, job_id)
+            job = self._retrying(lambda: self._database.get(tables.jobs, id=job_id))
             if job["status"] not in jobs.UNFINISHED:
                 return True
             if job["attempt_id"] not in (None, attempt.id):
@@ -93,41 +87,39 @@ class Supervisor:
             self._write(attempt.fail, *_LOST)
             return None
         log("job_started", job_id=attempt.job_id, attempt=number)
-        exit_code, breach = self._run_child(attempt)
-        log("job_stopped", job_id=attempt.job_id, exit_code=exit_code)
-        if breach:
-            self._write(attempt.fail, *breach)
-        return exit_code
-
-    def _write(self, query: Callable[..., Answer], *arguments: str) -> Answer:
-        return self._patiently(self._database.write, query, *arguments)
-
-    def _patiently(
-        self,
-        connect: Callable[[], AbstractContextManager[Connection]],
-        query: Callable[..., Answer],
-        *arguments: str,
-    ) -> Answer:
-        """Run `query`, waiting out any outage."""
-        while True:
-            with suppress(Unavailable), connect() as connection:
-                return query(connection, *arguments)
-            if self.stopping.wait(OUTAGE_PAUSE_SECONDS):
-                raise _Stopping
-
-    def _run_child(self, attempt: Attempt) -> tuple[int | None, tuple[str, str] | None]:
         child = self._pool.take()
         try:
             child.begin(attempt)
             breach = self._watch(child, attempt)
         finally:
             exit_code = self._pool.give_back(child)
-        return exit_code, breach
+        log("job_stopped", job_id=attempt.job_id, exit_code=exit_code)
+        if breach:
+            self._write(attempt.fail, *breach)
+        return exit_code
+
+    def _write(self, query: Callable[..., Answer], *arguments: str) -> Answer:
+        def write() -> Answer:
+            with self._database.write() as connection:
+                return query(connection, *arguments)
+
+        return self._retrying(write)
+
+    def _retrying(self, act: Callable[[], Answer]) -> Answer:
+        """Call `act`, waiting out any outage of the database."""
+        while True:
+            with suppress(Unavailable):
+                return act()
+            if self.stopping.wait(OUTAGE_PAUSE_SECONDS):
+                raise _Stopping
 
     def _watch(self, child: Child, attempt: Attempt) -> tuple[str, str] | None:
-        """Wait while the child should run. Gives the code and detail of a limit that it passed."""
+        """Wait while the child should run. Returns the code and detail of a limit it exceeds."""
         seconds, megabytes = self._settings.job_seconds, self._settings.job_memory_mb
         deadline = time.monotonic() + seconds
+        running = select(tables.jobs.c.id).filter_by(
+            id=attempt.job_id, status="running", attempt_id=attempt.id
+        )
         while True:
             if child.wait(WATCH_SECONDS) or self.stopping.is_set():
                 return None
@@ -141,6 +133,6 @@ class Supervisor:
                     f"The job passed its limit of {megabytes} MB. "
                     "Use less data, or raise FACTORSCREEN_JOB_MEMORY_MB."
                 )
-            with suppress(Unavailable), self._database.read() as connection:
-                if not jobs.is_running(connection, attempt.job_id, attempt.id):
+            with suppress(Unavailable):
+                if not self._database.scalars(running):
                     return None  # cancelled, taken over, or just finished

@@ -1,4 +1,4 @@
-"""A worker: takes jobs from the DBOS queue, and stands in for workers that have died."""
+"""A worker: takes jobs from the DBOS queue, and recovers the jobs of dead workers."""
 
 import multiprocessing.util
 import os
@@ -11,17 +11,17 @@ from contextlib import suppress
 from typing import NoReturn
 
 from dbos import DBOS, DBOSPortableJSONSerializer
+from sqlalchemy import delete
 
 from factorscreen.errors import Unavailable
 from factorscreen.server.jobs import heartbeat
-from factorscreen.server.jobs.child import MakeHandlers
 from factorscreen.server.jobs.heartbeat import Heartbeat
-from factorscreen.server.jobs.pool import STOP_SIGNALS
+from factorscreen.server.jobs.pool import STOP_SIGNALS, Pool
 from factorscreen.server.jobs.queue import APPLICATION, APPLICATION_VERSION, QUEUE, WORKFLOW
 from factorscreen.server.jobs.supervisor import Supervisor
 from factorscreen.server.logs import log, log_error
 from factorscreen.server.settings import Settings
-from factorscreen.server.store import documents, erasures, jobs
+from factorscreen.server.store import documents, erasures, jobs, tables
 from factorscreen.server.store.database import Database
 
 POLL_SECONDS = 0.04
@@ -32,10 +32,14 @@ MAX_RECOVERIES = 20
 
 
 def work(
-    settings: Settings, database: Database, make_handlers: MakeHandlers, preload: Sequence[str] = ()
+    settings: Settings, database: Database, make_handlers: str, preload: Sequence[str] = ()
 ) -> NoReturn:
-    """Run until SIGTERM or SIGINT. Children start with the modules in `preload` imported."""
-    supervisor = Supervisor(settings, database, make_handlers, preload)
+    """Run until SIGTERM or SIGINT. Children start with the modules in `preload` imported.
+
+    `make_handlers` is `module:function`, so that only the children import the numerical code. The
+    function takes the settings and the database, and returns a `Handler` for each kind of job.
+    """
+    supervisor = Supervisor(settings, database, Pool(settings, make_handlers, preload))
     signals: list[int] = []  # not an Event: a signal handler must take no lock
     for number in STOP_SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:
@@ -73,12 +77,12 @@ def _launch(settings: Settings, database: Database, id: str, supervisor: Supervi
     )
 
     @DBOS.step()
-    def see_through(job_id: str) -> bool:
-        return supervisor.see_through(job_id)
+    def see_through(job_id: str) -> bool:  # DBOS has stored this name with each job's steps
+        return supervisor.supervise(job_id)
 
     @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=MAX_RECOVERIES)
     def job(job_id: str) -> None:
-        # A worker that was wrongly taken for dead may vie with its stand-in. After each step DBOS
+        # A worker that was wrongly taken for dead may race its replacement. After each step DBOS
         # stops the one that no longer owns the job, and the owner goes on until the job has ended.
         while not see_through(job_id):
             pass
@@ -115,12 +119,10 @@ def _sweep(database: Database) -> None:
 
 
 def _rescue_jobs(database: Database, heart: Heartbeat) -> None:
-    with database.read() as connection:
-        dead = [id for id, alive in jobs.workers_alive(connection).items() if not alive]
-        unfinished = list(jobs.unfinished(connection))
+    dead = [id for id, alive in heartbeat.workers_alive(database).items() if not alive]
     if dead and heart.steady:
         _replace_workers(database, dead)
-    if unfinished:
+    if unfinished := [job["id"] for job in database.all(jobs.BACKLOG)]:
         _fail_dropped_jobs(database, unfinished)
 
 
@@ -129,8 +131,7 @@ def _replace_workers(database: Database, dead: list[str]) -> None:
     log("workers_replaced", workers=dead, jobs=len(recovered))
     # DBOS logs a failed recovery and goes on, so look before giving up the ids.
     if not DBOS.list_workflows(executor_id=dead, status="PENDING", limit=1):
-        with database.write() as connection:
-            jobs.forget_workers(connection, dead)
+        database.execute(delete(tables.workers).where(tables.workers.c.id.in_(dead)))
 
 
 def _fail_dropped_jobs(database: Database, unfinished: list[str]) -> None:

@@ -1,1 +1,1 @@
-"""Stored models: their versions, baselines, and the jobs that fit and evaluate them."""
+"""Stored models: their versions and their personal baselines."""

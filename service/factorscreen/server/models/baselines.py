@@ -1,10 +1,10 @@
 """Personal baselines. They are kept as they were sent, so that they serve later versions too."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import Connection, delete
+from sqlalchemy import Connection, select, update
 
 from factorscreen.errors import Refusal
 from factorscreen.models.baselines import check_baselines
@@ -13,51 +13,49 @@ from factorscreen.models.measuring import Measured
 from factorscreen.resources.ids import new_id
 from factorscreen.resources.models import Baseline
 from factorscreen.series.batch import from_series_set
-from factorscreen.series.packing import pack, unpack
 from factorscreen.series.series_set import SeriesSet, Texts
 from factorscreen.server.models.catalog import Catalog, Version
-from factorscreen.server.store import erasures, models, rows
-from factorscreen.server.store.database import Database, insert_rows
+from factorscreen.server.store import erasures, rows
+from factorscreen.server.store.database import Database, advisory_lock, bulk_insert
+from factorscreen.server.store.packing import pack, unpack
 from factorscreen.server.store.tables import baseline_curves
 
+SUBJECTS_PER_QUERY = 10_000
 
+_CURVES = select(baseline_curves).order_by(baseline_curves.c.position)
+
+
+@dataclass
 class Baselines:
-    def __init__(self, database: Database, catalog: Catalog) -> None:
-        self._database = database
-        self._catalog = catalog
+    database: Database
+    catalog: Catalog
 
     def enrol(self, name: str, subject: str, curves: Curves, number: int | None) -> Baseline:
         """Replace the subject's baseline with `curves`, checked against a version of the model."""
-        version = self._catalog.version(name, number)
+        version = self.catalog.version(name, number)
         series = _of_subject(curves_for(version.screener, [curves]), subject)
         check_baselines(version.screener, series)
         id, setup = new_id(), version.screener.setup
-        columns = pack(series)
-        packed = [
-            (id, n, name, setup, True, *row) for n, row in enumerate(zip(*columns, strict=True))
-        ]
-        with self._database.write() as connection:
+        common = {"baseline_id": id, "model": name, "setup": setup, "in_use": True}
+        columns = pack(series) | {key: [value] * len(series) for key, value in common.items()}
+        with self.database.write() as connection:
             erasures.check(connection, erasures.arrival(), [subject])
-            # One for another device stays: the active version may still need it.
-            models.retire_baseline(connection, name, subject, setup=setup)
-            insert_rows(connection, baseline_curves, packed)
+            # A baseline for another device stays: the active version may still need it.
+            _retire(connection, name, subject, setup=setup)
+            bulk_insert(connection, baseline_curves, columns | {"position": range(len(series))})
         return self.by_id(version, id)
 
     def get(self, name: str, subject: str, number: int | None) -> Baseline:
-        version = self._catalog.version(name, number)
+        version = self.catalog.version(name, number)
         return _baseline(version, self._in_use(version, [subject]))
 
     def by_id(self, version: Version, id: str) -> Baseline:
-        with self._database.read() as connection:
-            return _baseline(version, models.baseline(connection, id))
+        return _baseline(version, self.database.all(_CURVES.filter_by(baseline_id=id)))
 
     def withdraw(self, name: str, subject: str) -> None:
-        with self._database.write() as connection:
-            if not models.retire_baseline(connection, name, subject):
+        with self.database.write() as connection:
+            if not _retire(connection, name, subject):
                 raise rows.not_found("baseline")
-
-    def erase(self, connection: Connection, subject: str) -> int:
-        return connection.execute(delete(baseline_curves).filter_by(subject=subject)).rowcount
 
     def measure(
         self, version: Version, series: SeriesSet, baseline_id: str | None = None
@@ -72,17 +70,24 @@ class Baselines:
         if baseline_id is None:
             found = self._in_use(version, series.subjects)
         else:
-            with self._database.read() as connection:
-                found = models.baseline(connection, baseline_id)
+            found = self.database.all(_CURVES.filter_by(baseline_id=baseline_id))
         used = {row["subject"]: row["baseline_id"] for row in found}
         return screener.measure(series, _unpack(version, found)), used
 
     def _in_use(self, version: Version, subjects: Texts) -> Sequence[Any]:
-        named = set(filter(None, subjects))
-        with self._database.read() as connection:
-            return models.baselines_in_use(
-                connection, version.name, named, setup=version.screener.setup
-            )
+        named, found = list(set(filter(None, subjects))), list[Any]()
+        query = _CURVES.filter_by(model=version.name, setup=version.screener.setup, in_use=True)
+        for start in range(0, len(named), SUBJECTS_PER_QUERY):
+            some = named[start : start + SUBJECTS_PER_QUERY]
+            found += self.database.all(query.where(baseline_curves.c.subject.in_(some)))
+        return found
+
+
+def _retire(connection: Connection, model: str, subject: str, **equal: str) -> bool:
+    """Take a baseline out of use. Its rows stay, since records point to them."""
+    advisory_lock(connection, f"model {model}")
+    own = update(baseline_curves).filter_by(model=model, subject=subject, in_use=True, **equal)
+    return connection.execute(own.values(in_use=False)).rowcount > 0
 
 
 def _unpack(version: Version, found: Sequence[Any]) -> SeriesSet:

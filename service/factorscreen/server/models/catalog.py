@@ -3,25 +3,24 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
-from urllib.parse import quote
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from factorscreen.errors import Conflict
 from factorscreen.models.model import Model
+from factorscreen.models.options import FitOptions
 from factorscreen.models.report import Report
 from factorscreen.models.screener import Screener
 from factorscreen.resources.base import Page, Paging
-from factorscreen.resources.models import (
-    Activation,
-    ModelVersion,
-    StoredModel,
-    VersionHeader,
-)
+from factorscreen.resources.erasure import FittedVersion
+from factorscreen.resources.ids import new_id
+from factorscreen.resources.models import ModelVersion, StoredModel, VersionHeader
+from factorscreen.server.datasets import LoadedDataset
 from factorscreen.server.jobs.child import Publish
-from factorscreen.server.recent import Recent
-from factorscreen.server.store import documents, models, rows, tables
-from factorscreen.server.store.database import Database
+from factorscreen.server.store import documents, rows
+from factorscreen.server.store.database import Database, advisory_lock
+from factorscreen.server.store.tables import baseline_curves, model_versions, models, screenings
+from factorscreen.server.ttl_cache import TtlCache
 
 VERSIONS_IN_MEMORY = 64
 
@@ -39,58 +38,70 @@ class Catalog:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.by_id = lru_cache(VERSIONS_IN_MEMORY)(self._load)
-        self.active = Recent(self.version)
+        self.active = TtlCache(self.version)
 
     def version(self, name: str, number: int | None = None) -> Version:
         """The active version, unless `number` is given."""
         with self._database.read() as connection:
-            id = models.version_id(connection, name, number)
+            id = _version_id(connection, name, number)
         return self.by_id(id)
 
-    def stage(self, name: str, model: Model, dataset_id: str | None = None) -> Publish:
+    def stage(self, name: str, model: Model, dataset: LoadedDataset | None = None) -> Publish:
         """Write a model, which becomes the next version of `name` once it is published."""
         document_id = documents.save(self._database, model.screener)
-        origin = {"dataset_id": dataset_id} if dataset_id else {}
+        origin = {"dataset_id": dataset.id} if dataset else {}
 
-        def publish(connection: Connection) -> str:
-            number = models.add_version(
-                connection,
-                name,
-                document_id=documents.keep(connection, document_id),
-                options=model.options.model_dump(mode="json") | origin,
-                report=model.report.model_dump(mode="json"),
-                subjects=model.subjects,
+        def publish(connection: Connection) -> dict[str, Any]:
+            if dataset:
+                dataset.check_unchanged(connection)
+            documents.keep(connection, document_id)
+            key = {"name": name, "version": _next_number(connection, name)}
+            connection.execute(
+                insert(model_versions).values(
+                    id=new_id(),
+                    document_id=document_id,
+                    options=model.options.model_dump(mode="json") | origin,
+                    report=model.report.model_dump(mode="json"),
+                    subjects=model.subjects,
+                    **key,
+                )
             )
-            return f"/v1/models/{quote(name)}/versions/{number}"
+            return key
 
         return publish
 
+    def add(self, name: str, model: Model, dataset: LoadedDataset | None = None) -> int:
+        """Store a model as the next version of `name`, and return that version's number."""
+        publish = self.stage(name, model, dataset)
+        with self._database.write() as connection:
+            return publish(connection)["version"]
+
+    def model(self, name: str, number: int) -> Model:
+        """A version as the library has it."""
+        version = self.version(name, number)
+        options = FitOptions.model_validate(version.options, extra="ignore")
+        report = Report.model_validate(self._database.get(model_versions, id=version.id)["report"])
+        return Model(version.screener, options, report, name=name, version=number)
+
     def get(self, name: str) -> StoredModel:
-        with self._database.read() as connection:
-            return StoredModel.from_row(rows.get(connection, tables.models, "model", name=name))
+        return StoredModel.from_row(self._database.get(models, name=name))
 
     def page(self, paging: Paging) -> Page[StoredModel]:
-        with self._database.read() as connection:
-            found, next = rows.page(connection, select(tables.models), paging.cursor, paging.limit)
-        return Page(items=[StoredModel.from_row(row) for row in found], next=next)
+        return self._database.page(select(models), paging, StoredModel.from_row)
 
     def names(self) -> list[str]:
-        with self._database.read() as connection:
-            return list(connection.scalars(select(tables.models.c.name)))
+        return list(self._database.scalars(select(models.c.name)))
 
     def versions(self, name: str, paging: Paging) -> Page[VersionHeader]:
-        query = select(*rows.columns(tables.model_versions, "report")).filter_by(name=name)
-        with self._database.read() as connection:
-            rows.get(connection, tables.models, "model", name=name)
-            found, next = rows.page(connection, query, paging.cursor, paging.limit)
-        return Page(items=[VersionHeader.from_row(row) for row in found], next=next)
+        query = select(*rows.columns(model_versions, "report")).filter_by(name=self.get(name).name)
+        return self._database.page(query, paging, VersionHeader.from_row)
 
     def describe(self, name: str, number: int) -> ModelVersion:
         version = self.version(name, number)
         screener, model = version.screener, version.screener.model
         lower, upper = model.band()
         return ModelVersion.from_row(
-            self._row(version.id),
+            self._database.get(model_versions, id=version.id),
             signal=screener.preparation.signal,
             protocol=screener.protocol,
             variables=screener.variables,
@@ -105,64 +116,73 @@ class Catalog:
             limits=model.limits,
         )
 
-    def report(self, version: Version) -> Report:
-        return Report.model_validate(self._row(version.id)["report"])
-
     def subjects(self, version: Version) -> list[str] | None:
         """Those it was fitted on; None for an imported version, which does not name them."""
-        with self._database.read() as connection:
-            return rows.subjects_of(connection, tables.model_versions, version.id)
+        query = select(model_versions.c.subjects).filter_by(id=version.id)
+        return next(iter(self._database.scalars(query)), None)
 
-    def activate(self, name: str, activation: Activation) -> StoredModel:
+    def activate(self, name: str, number: int) -> StoredModel:
         with self._database.write(lock=f"model {name}") as connection:
-            models.version_id(connection, name, activation.version)
-            statement = update(tables.models).filter_by(name=name)
-            connection.execute(statement.values(active_version=activation.version))
+            _version_id(connection, name, number)
+            connection.execute(update(models).filter_by(name=name).values(active_version=number))
         self.active.clear()
         return self.get(name)
 
     def delete(self, name: str) -> None:
         with self._database.write(lock=f"model {name}") as connection:
-            rows.get(connection, tables.models, "model", name=name)
-            if rows.find(connection, tables.screenings, model=name):
+            rows.get(connection, models, name=name)
+            if rows.find(connection, screenings, model=name):
                 raise Conflict(
                     "model_has_records",
                     "Screenings were recorded with this model, and cannot be read without it. "
                     "It can be deleted only once their subjects have been erased.",
                 )
-            document_ids = models.remove(connection, name)
-            for id in document_ids:
-                documents.release(connection, id)
+            connection.execute(delete(baseline_curves).filter_by(model=name))
+            document_ids = documents.delete_owner(connection, model_versions, name=name)
+            connection.execute(delete(models).filter_by(name=name))
         self.active.clear()
         for id in document_ids:
             documents.purge(self._database, id)
 
-    def erase(self, subject: str) -> list[VersionHeader]:
-        """Strike the subject's name from the versions fitted on them, whose numbers stay."""
-        table, struck = tables.model_versions, []
+    def erase(self, subject: str) -> list[FittedVersion]:
+        """Remove the subject's name from every version, and list those fitted on the subject."""
+        table, fitted = model_versions, []
         with self._database.write(lock="erasure") as connection:
             for id in connection.scalars(select(table.c.id).order_by(table.c.id)).all():
-                row = rows.find(connection, table, id=id)
+                row = connection.execute(select(table).filter_by(id=id)).first()
                 if row is None:  # deleted just now
                     continue
                 # A report also names those who were left out of the fit.
-                report = Report.model_validate(row["report"])
-                cleared = report.without_subject(subject)
-                fitted = rows.subjects_of(connection, table, id) or []
+                report = Report.model_validate(row.report)
                 statement = update(table).filter_by(id=id)
-                if cleared != report:
+                if (cleared := report.without_subject(subject)) != report:
                     connection.execute(statement.values(report=cleared.model_dump(mode="json")))
-                if subject in fitted:
-                    others = [other for other in fitted if other != subject]
+                if subject in (row.subjects or ()):
+                    others = [other for other in row.subjects if other != subject]
                     connection.execute(statement.values(subjects=others))
-                    struck.append(VersionHeader.from_row(row))
-        return struck
-
-    def _row(self, id: str) -> Any:
-        with self._database.read() as connection:
-            return rows.get(connection, tables.model_versions, "model version", id=id)
+                    fitted.append(FittedVersion(name=row.name, version=row.version))
+        return fitted
 
     def _load(self, id: str) -> Version:
-        row = self._row(id)
+        row = self._database.get(model_versions, id=id)
         screener = Screener.from_tree(documents.load(self._database, row["document_id"]))
         return Version(id, row["name"], row["version"], row["options"], screener)
+
+
+def _version_id(connection: Connection, name: str, number: int | None) -> str:
+    active = rows.get(connection, models, name=name)["active_version"]
+    query = select(model_versions.c.id).filter_by(name=name, version=number or active)
+    id: str | None = connection.scalar(query)
+    if id is None:
+        raise rows.not_found(model_versions)
+    return id
+
+
+def _next_number(connection: Connection, name: str) -> int:
+    """Reserve the next version number of `name`. Only a first version becomes active."""
+    advisory_lock(connection, f"model {name}")
+    latest = models.c.latest_version
+    increment = update(models).filter_by(name=name).values(latest_version=latest + 1)
+    first = insert(models).values(id=new_id(), name=name, active_version=1, latest_version=1)
+    number: int | None = connection.scalar(increment.returning(latest))
+    return number or connection.execute(first.returning(latest)).scalar_one()

@@ -3,8 +3,9 @@
 from typing import Any
 
 import orjson
-from sqlalchemy import ColumnElement, Connection, delete, false
+from sqlalchemy import ColumnElement, false
 
+from factorscreen.models.plot import plot_lines
 from factorscreen.models.verdicts import Decision
 from factorscreen.resources.base import Page
 from factorscreen.resources.ids import first_id_at, time_of
@@ -20,83 +21,56 @@ from factorscreen.resources.screenings import (
     Scope,
 )
 from factorscreen.series.batch import from_series_set
-from factorscreen.series.packing import unpack
-from factorscreen.series.series_set import SeriesSet
-from factorscreen.server.models.baselines import Baselines
-from factorscreen.server.models.catalog import Catalog, Version
-from factorscreen.server.store import rows, screenings, tables
-from factorscreen.server.store.database import Database
+from factorscreen.server.service import Service
+from factorscreen.server.store import record_queries, tables
+from factorscreen.server.store.packing import unpack
 
 
-class Records:
-    def __init__(self, database: Database, catalog: Catalog, baselines: Baselines) -> None:
-        self._database = database
-        self._catalog = catalog
-        self._baselines = baselines
+def get(service: Service, caller: Caller, id: str) -> Record:
+    own = {"station": caller.station} if caller.role == "station" else {}
+    row = service.database.get(tables.screenings, id=id, **own)
+    version, fields = service.catalog.by_id(row["version_id"]), _fields(service, row)
+    screener, baseline_id = version.screener, fields["baseline_id"]
+    variables, times = list(screener.variables), screener.preparation.times
+    series, plot = unpack([row], variables, times), None
+    baseline = baseline_id and service.baselines.by_id(version, baseline_id)
+    if baseline and caller.role == "station":
+        baseline.series = []
+    if row["decision"] != "retake":
+        measured, _ = service.baselines.measure(version, series, baseline_id)
+        if measured.judged.all():
+            plot = Plot(variables=variables, times=times, **plot_lines(screener, measured))
+    return Record.from_row(
+        fields,
+        signal=screener.preparation.signal,
+        protocol=screener.protocol,
+        limits=screener.model.limits,
+        series=from_series_set(series)[0],
+        baseline=baseline,
+        plot=plot,
+    )
 
-    def get(self, caller: Caller, id: str) -> Record:
-        own = {"station": caller.station} if caller.role == "station" else {}
-        with self._database.read() as connection:
-            row = rows.get(connection, tables.screenings, "screening", id=id, **own)
-        version, fields = self._catalog.by_id(row["version_id"]), self._fields(row)
-        screener, baseline_id = version.screener, fields["baseline_id"]
-        series = unpack([row], screener.variables, screener.preparation.times)
-        baseline = baseline_id and self._baselines.by_id(version, baseline_id)
-        if baseline and caller.role == "station":
-            baseline.series = []
-        return Record.from_row(
-            fields,
-            signal=screener.preparation.signal,
-            protocol=screener.protocol,
-            limits=screener.model.limits,
-            series=from_series_set(series)[0],
-            baseline=baseline,
-            plot=None if row["decision"] == "retake" else self._plot(version, series, baseline_id),
-        )
 
-    def page(self, caller: Caller, filter: RecordFilter) -> Page[RecordSummary]:
-        query = screenings.headers(_conditions(caller, filter, filter.decision))
-        with self._database.read() as connection:
-            found, next = rows.page(connection, query, filter.cursor, filter.limit)
-        return Page(items=[RecordSummary.from_row(self._fields(row)) for row in found], next=next)
+def page(service: Service, caller: Caller, filter: RecordFilter) -> Page[RecordSummary]:
+    query = record_queries.headers(_conditions(caller, filter, filter.decision))
+    return service.database.page(
+        query, filter, lambda row: RecordSummary.from_row(_fields(service, row))
+    )
 
-    def retakes(self, caller: Caller, filter: RetakeFilter) -> RetakeCounts:
-        conditions = _conditions(caller, filter, "retake")
-        with self._database.read() as connection:
-            groups = screenings.count_by(connection, filter.by, conditions, filter.limit)
-        return RetakeCounts(
-            items=[
-                RetakeCount(
-                    name=group["name"], retakes=group["count"], latest_at=time_of(group["latest"])
-                )
-                for group in groups
-            ]
-        )
 
-    def erase(self, connection: Connection, subject: str) -> int:
-        return connection.execute(delete(tables.screenings).filter_by(subject=subject)).rowcount
+def retakes(service: Service, caller: Caller, filter: RetakeFilter) -> RetakeCounts:
+    query = record_queries.count_by(filter.by, _conditions(caller, filter, "retake"))
+    return RetakeCounts(
+        items=[
+            RetakeCount(name=row["name"], retakes=row["count"], latest_at=time_of(row["latest"]))
+            for row in service.database.all(query.limit(filter.limit))
+        ]
+    )
 
-    def _fields(self, row: Any) -> dict[str, Any]:
-        version = self._catalog.by_id(row["version_id"])
-        origin = {"model": version.name, "version": version.number}
-        return {**row, **origin, **orjson.loads(row["answer"])}
 
-    def _plot(self, version: Version, series: SeriesSet, baseline_id: str | None) -> Plot | None:
-        screener, model = version.screener, version.screener.model
-        measured, _ = self._baselines.measure(version, series, baseline_id)
-        if not measured.judged[0]:
-            return None
-        lines = dict(zip(("expected", "lower", "upper"), (model.means, *model.band()), strict=True))
-        factors = screener.score(measured).factors[0]
-        lines["predicted"] = model.means + model.rms * (model.loadings @ factors)
-        if measured.baselines is not None and measured.spreads is not None:
-            lines = {n: measured.baselines[0] + measured.spreads[0] * v for n, v in lines.items()}
-        lines["curve"] = measured.prepared.curves[0]
-        return Plot(
-            variables=list(screener.variables),
-            times=screener.preparation.times,
-            **{name: line.reshape(len(screener.variables), -1).T for name, line in lines.items()},
-        )
+def _fields(service: Service, row: Any) -> dict[str, Any]:
+    version = service.catalog.by_id(row["version_id"])
+    return {**row, "model": version.name, "version": version.number, **orjson.loads(row["answer"])}
 
 
 def _conditions(
@@ -105,7 +79,7 @@ def _conditions(
     station = caller.station if caller.role == "station" else scope.station
     if scope.station not in (None, station):
         return [false()]
-    return screenings.matching(
+    return record_queries.matching(
         first_id_at(scope.since) if scope.since else None,
         first_id_at(scope.until) if scope.until else None,
         model=scope.model,

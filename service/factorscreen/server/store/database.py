@@ -3,23 +3,26 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import orjson
 import psycopg
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, func, select
+from sqlalchemy import URL, Connection, Engine, RowMapping, Table, create_engine, event, exc, sql
 
 from factorscreen.errors import Refusal, Unavailable
+from factorscreen.resources.base import Item, Page, Paging
 from factorscreen.server.logs import log
-from factorscreen.server.store import sqlite
+from factorscreen.server.store import rows, sqlite
 from factorscreen.server.store.sqlite import WAIT_SECONDS
 
 ROWS_PER_STATEMENT = 500
 CHECKPOINT_SECONDS = 0.1
+
+Query = sql.Select[*tuple[Any, ...]]
 
 _OUTAGES = (
     exc.OperationalError,
@@ -32,7 +35,7 @@ _BROKEN_CONSTRAINTS = (exc.IntegrityError, sqlite3.IntegrityError, psycopg.Integ
 
 
 class Clash(Refusal):
-    """A write met a row that exists already, or missed one that has just gone."""
+    """A unique or foreign-key constraint failed, because of a concurrent write."""
 
     status = 409
 
@@ -57,31 +60,57 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        with _named_failures(), self.engine.connect() as connection:
+        with _as_refusals(), self.engine.connect() as connection:
             yield connection
 
     @contextmanager
     def write(self, lock: str | None = None) -> Iterator[Connection]:
-        """A transaction, durable when the block ends. Those with the same `lock` take turns."""
-        with _named_failures(), self._writer.begin() as connection:
+        """A transaction, durable when the block ends. `lock` names an advisory lock to hold."""
+        with _as_refusals(), self._writer.begin() as connection:
             if self.is_sqlite:
                 sqlite.as_writer(connection.connection.driver_connection)
             elif lock:
-                take_turn(connection, lock)
+                advisory_lock(connection, lock)
             yield connection
 
     @contextmanager
     def restructure(self) -> Iterator[Connection]:
         """A transaction for migrations. On SQLite the caller must check the foreign keys."""
-        with _named_failures(), self._writer.begin() as connection:
+        with _as_refusals(), self._writer.begin() as connection:
             if self.is_sqlite:
                 # A table is changed by copying and dropping it, which enforced keys forbid.
                 driver: Any = connection.connection.driver_connection
                 connection.detach()  # so that no one else gets this connection
                 driver.execute("PRAGMA foreign_keys=OFF")
                 sqlite.as_writer(driver)
-            take_turn(connection, "migration")
+            advisory_lock(connection, "migration")
             yield connection
+
+    def all(self, query: Query) -> Sequence[RowMapping]:
+        with self.read() as connection:
+            return connection.execute(query).mappings().all()
+
+    def scalars(self, query: Query) -> Sequence[Any]:
+        with self.read() as connection:
+            return connection.scalars(query).all()
+
+    def get(self, table: Table, **equal: object) -> RowMapping:
+        with self.read() as connection:
+            return rows.get(connection, table, **equal)
+
+    def page(self, query: Query, paging: Paging, item: Callable[[RowMapping], Item]) -> Page[Item]:
+        """Keyset pagination by id, newest first. `item` makes an item of a row."""
+        id, limit = query.selected_columns["id"], paging.limit
+        if paging.cursor is not None:
+            query = query.where(id < paging.cursor)
+        found = self.all(query.order_by(id.desc()).limit(limit + 1))
+        cursor = found[limit - 1]["id"] if len(found) > limit else None
+        return Page(items=[item(row) for row in found[:limit]], next=cursor)
+
+    def execute(self, statement: sql.Executable) -> None:
+        """In a transaction of its own."""
+        with self.write() as connection:
+            connection.execute(statement)
 
     def let_others_write(self) -> None:
         """Call between the transactions of a long write: SQLite's one writer has no queue."""
@@ -91,21 +120,21 @@ class Database:
     def forget_deleted(self) -> None:
         """Clear SQLite's files of all that was deleted. Writers wait meanwhile."""
         asked = time.monotonic()
-        with self._rebuilding, _named_failures():
-            if self.is_sqlite and self._rebuilt_from <= asked:  # one serves all who waited for it
+        with self._rebuilding, _as_refusals():
+            if self.is_sqlite and self._rebuilt_from <= asked:  # one VACUUM serves all waiters
                 began = time.monotonic()
                 sqlite.rebuild(self._writer)
                 self._rebuilt_from = began
 
     @contextmanager
     def checkpointing(self) -> Iterator[None]:
-        """Keep SQLite's log short, from a thread. Every lasting process needs this."""
+        """Checkpoint SQLite's WAL from a thread. Every long-lived process needs this."""
         stopping, file = threading.Event(), Path(self.url.database or "")
 
         def keep_up() -> None:
             while self.is_sqlite and not stopping.wait(CHECKPOINT_SECONDS):
                 with suppress(OSError, *_OUTAGES):
-                    # Only checkpoints write the file, so this tells of another process's.
+                    # Only checkpoints write the file, so a new mtime means one has just run.
                     if abs(time.time() - file.stat().st_mtime) >= CHECKPOINT_SECONDS:
                         sqlite.checkpoint(self._writer)
 
@@ -122,29 +151,29 @@ class Database:
         self._writer.dispose()
 
 
-def take_turn(connection: Connection, lock: str) -> None:
-    """Hold `lock` until the transaction ends. On SQLite every writer is alone already."""
+def advisory_lock(connection: Connection, lock: str) -> None:
+    """Hold `lock` until the transaction ends. SQLite has only one writer, and needs none."""
     if connection.dialect.name == "postgresql":
-        connection.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(lock, 0))))
+        key = sql.func.hashtextextended(lock, 0)
+        connection.execute(sql.select(sql.func.pg_advisory_xact_lock(key)))
 
 
-def insert_rows(connection: Connection, table: Table, rows: Sequence[Sequence[object]]) -> None:
-    """Insert tuples in the table's column order, by the driver's quickest way."""
+def bulk_insert(connection: Connection, table: Table, columns: Mapping[str, Sequence[Any]]) -> None:
+    """Insert rows given as named columns. It calls the driver directly, for the hot path."""
     driver: Any = connection.connection.driver_connection
-    target = f"{table.name} ({', '.join(table.columns.keys())})"
+    target, values = f"{table.name} ({', '.join(columns)})", zip(*columns.values(), strict=True)
     if connection.dialect.name == "postgresql":
         try:
             with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                for row in rows:
+                for row in values:
                     copy.write_row(row)
         except psycopg.OperationalError:
             connection.invalidate()
             raise
         return
-    # Not `executemany`, which has to win the interpreter lock back after every row.
-    marks = f"({','.join('?' * len(table.columns))})"
-    for start in range(0, len(rows), ROWS_PER_STATEMENT):
-        part = rows[start : start + ROWS_PER_STATEMENT]
+    # Not `executemany`, which releases and reacquires the GIL for every row.
+    marks = f"({','.join('?' * len(columns))})"
+    while part := list(islice(values, ROWS_PER_STATEMENT)):
         statement = f"INSERT INTO {target} VALUES {','.join([marks] * len(part))}"
         driver.execute(statement, tuple(chain.from_iterable(part)))
 
@@ -156,7 +185,7 @@ def make_private_file(path: Path) -> None:
 
 
 @contextmanager
-def _named_failures() -> Iterator[None]:
+def _as_refusals() -> Iterator[None]:
     try:
         yield
     except _BROKEN_CONSTRAINTS:
@@ -182,16 +211,16 @@ def _engine(url: URL, **options: Any) -> Engine:
 
 
 def _postgres_engine(url: URL) -> Engine:
-    # Both ends give up on a silent machine. By default its locks would be held for two hours.
-    patience = {"connect_timeout": 5, "tcp_user_timeout": 1000 * WAIT_SECONDS}
+    # TCP keepalives at both ends: by default a dead peer would hold its locks for two hours.
+    timeouts = {"connect_timeout": 5, "tcp_user_timeout": 1000 * WAIT_SECONDS}
     probes = {"keepalives_idle": 4, "keepalives_interval": 2, "keepalives_count": 3}
-    engine = _engine(url, pool_pre_ping=True, connect_args=patience | probes)
+    engine = _engine(url, pool_pre_ping=True, connect_args=timeouts | probes)
 
     @event.listens_for(engine, "connect")
     def configure(driver: psycopg.Connection[Any], _record: object) -> None:
         for name, value in probes.items():
             driver.execute(f"SET tcp_{name} = {value}")
-        driver.execute(f"SET tcp_user_timeout = {patience['tcp_user_timeout']}")
+        driver.execute(f"SET tcp_user_timeout = {timeouts['tcp_user_timeout']}")
         driver.commit()
 
     return engine

@@ -1,7 +1,7 @@
 """Documents: trees of JSON values, dataclasses and arrays, stored as `.npy` chunks.
 
-A large one is written a megabyte a transaction, so that screenings are never kept waiting. It
-counts only once its owner's transaction calls `keep`; `sweep` clears away the rest.
+A large one is written a megabyte a transaction, so that screenings are never kept waiting. It is
+ready only once the transaction that adds its owning row calls `keep`; `sweep` deletes the rest.
 """
 
 import io
@@ -14,12 +14,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, Table, delete, insert, select, update
 
 from factorscreen.errors import NotFound
 from factorscreen.resources.ids import first_id_at, new_id
 from factorscreen.server.store import rows
-from factorscreen.server.store.database import Database, insert_rows
+from factorscreen.server.store.database import Database
 from factorscreen.server.store.tables import chunks, documents
 from factorscreen.trees import to_json
 
@@ -68,14 +68,14 @@ def save(
         return {"$array": len(arrays), "shape": array.shape, "dtype": array.dtype.str}
 
     text = np.frombuffer(to_json(tree, refer), np.uint8)
-    for turn, some in enumerate(_transactions(id, [text, *arrays])):
-        if turn:
+    for number, some in enumerate(_transactions(id, [text, *arrays])):
+        if number:
             database.let_others_write()
         with database.write() as connection:
             check(connection)
-            if not turn:
+            if not number:
                 connection.execute(insert(documents).values(id=id, ready=False, subjects=subjects))
-            insert_rows(connection, chunks, some)
+            connection.execute(insert(chunks), some)
     return id
 
 
@@ -96,9 +96,8 @@ def load(database: Database, id: str, lazy: bool = False) -> Any:
         stored = StoredArray(database, id, node["$array"], shape, dtype)
         return stored if lazy else stored.read()
 
-    with database.read() as connection:
-        query = select(chunks.c.npy).filter_by(document_id=id, part=_TREE)
-        parts: list[bytes] = list(connection.scalars(query.order_by(chunks.c.position)))
+    query = select(chunks.c.npy).filter_by(document_id=id, part=_TREE)
+    parts = database.scalars(query.order_by(chunks.c.position))
     if not parts:
         raise _gone()
     return json.loads(b"".join(_from_npy(part).tobytes() for part in parts), object_hook=resolve)
@@ -107,6 +106,17 @@ def load(database: Database, id: str, lazy: bool = False) -> Any:
 def release(connection: Connection, id: str) -> None:
     """Call in the transaction that removes the owner, and `purge` after it."""
     connection.execute(update(documents).filter_by(id=id).values(ready=False))
+
+
+def delete_owner(connection: Connection, table: Table, **equal: object) -> Sequence[str]:
+    """Delete rows of `table` and release their documents, whose ids it returns for `purge`."""
+    statement = delete(table).filter_by(**equal).returning(table.c.document_id)
+    ids: Sequence[str] = connection.scalars(statement).all()
+    if not ids:
+        raise rows.not_found(table)
+    for id in ids:
+        release(connection, id)
+    return ids
 
 
 def purge(database: Database, id: str) -> None:
@@ -119,44 +129,34 @@ def purge(database: Database, id: str) -> None:
         places = connection.execute(query).mappings().all()
     for place in places:
         database.let_others_write()
-        with database.write() as connection:
-            connection.execute(delete(chunks).filter_by(document_id=id, **place))
-    with database.write() as connection:
-        connection.execute(delete(documents).filter_by(id=id))
+        database.execute(delete(chunks).filter_by(document_id=id, **place))
+    database.execute(delete(documents).filter_by(id=id))
 
 
 def sweep(database: Database) -> None:
     """Purge what a crash or a cancelled job left without an owner."""
     old = documents.c.id < first_id_at(datetime.now(UTC) - ABANDONED_AFTER)
-    with database.read() as connection:
-        ids: list[str] = list(
-            connection.scalars(select(documents.c.id).where(old, ~documents.c.ready))
-        )
-    for id in ids:
+    for id in database.scalars(select(documents.c.id).where(old, ~documents.c.ready)):
         purge(database, id)
 
 
 def erase(database: Database, subject: str) -> None:
     """Purge the unfinished documents that hold the subject, and all that were released."""
-    with database.read() as connection:
-        unowned: Sequence[str] = connection.scalars(
-            select(documents.c.id).filter_by(ready=False)
-        ).all()
-        held = ((id, rows.subjects_of(connection, documents, id)) for id in unowned)
-        ids = [id for id, subjects in held if subjects is None or subject in subjects]
-    for id in ids:
-        purge(database, id)
+    for row in database.all(select(documents).filter_by(ready=False)):
+        if row["subjects"] is None or subject in row["subjects"]:
+            purge(database, row["id"])
 
 
-def _transactions(id: str, arrays: list[NDArray[Any]]) -> Iterator[list[tuple[object, ...]]]:
-    some: list[tuple[object, ...]] = []
+def _transactions(id: str, arrays: list[NDArray[Any]]) -> Iterator[list[dict[str, object]]]:
+    some: list[dict[str, object]] = []
     size = 0
     for number, array in enumerate(arrays):
         flat, per_chunk = array.reshape(-1), CHUNK_BYTES // array.itemsize
         for position, start in enumerate(range(0, flat.size, per_chunk)):
             npy = io.BytesIO()
             np.save(npy, flat[start : start + per_chunk], allow_pickle=False)
-            some.append((id, number, position, npy.getvalue()))
+            key = {"document_id": id, "part": number, "position": position}
+            some.append({**key, "npy": npy.getvalue()})
             size += npy.tell()
             if size >= CHUNK_BYTES:
                 yield some

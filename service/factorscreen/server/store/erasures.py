@@ -1,6 +1,6 @@
-"""Marks of erasures, which keep requests that were in flight from storing the person again.
+"""Tombstones of erasures, which keep requests in flight from storing the person again.
 
-A mark holds a digest of the subject, and after an hour not even that.
+A tombstone holds a digest of the subject, and after an hour not even that.
 """
 
 import hashlib
@@ -39,30 +39,31 @@ def arrival() -> float:
 def check(
     connection: Connection,
     arrived: float,
-    subjects: Iterable[str | None],
+    subjects: Iterable[str | None] | None,
     code: str = "subject_erased",
 ) -> None:
-    """Call first in a transaction that stores the data of `subjects`."""
-    digests = _overlapping(connection, arrived)
-    for subject in filter(None, subjects if digests else ()):
+    """Call first in a transaction that stores the data of `subjects`; None means anyone's."""
+    digests: set[str | None] = set(connection.scalars(_OVERLAPPING, {"arrived": arrived}))
+    if not digests:
+        return
+    named = list(filter(None, subjects or ()))
+    for subject in named:
         if _digest(subject) in digests:
             raise Conflict(
                 code,
                 f"{subject!r} was being erased while this request was under way, so none of it "
                 "was stored. Send it again without that person's curves.",
             )
-        if None in digests:
-            raise _someone_erased()
-
-
-def check_none(connection: Connection, arrived: float) -> None:
-    """As `check`, for data that may be anyone's."""
-    if _overlapping(connection, arrived):
-        raise _someone_erased()
+    if subjects is None or (named and None in digests):
+        raise Conflict(
+            "changed_meanwhile",
+            "A person was being erased while this request was under way. "
+            "Send it again, unless it holds or names their curves.",
+        )
 
 
 def begin(connection: Connection, subject: str) -> str:
-    """From this commit until `end`, nothing of the subject's is stored. Gives the mark's id."""
+    """Refuse the subject's data from this commit until `end`. Returns the tombstone's id."""
     if connection.dialect.name == "postgresql":
         connection.execute(text("LOCK TABLE erasures IN EXCLUSIVE MODE"))
     id, digest = new_id(), _digest(subject)
@@ -76,25 +77,13 @@ def end(connection: Connection, id: str) -> None:
 
 
 def sweep(connection: Connection) -> None:
-    """End the marks that a crash left open, and forget the digests of old ones."""
+    """End the tombstones that a crash left open, and forget the digests of old ones."""
     long_ago = datetime.now(UTC) - DIGEST_KEPT
     abandoned = erasures.c.ended == _UNDER_WAY, erasures.c.id < first_id_at(long_ago)
     connection.execute(update(erasures).where(*abandoned).values(ended=time.time()))
     old = erasures.c.ended < long_ago.timestamp()
     connection.execute(
         update(erasures).where(old, erasures.c.digest.is_not(None)).values(digest=None)
-    )
-
-
-def _overlapping(connection: Connection, arrived: float) -> set[str | None]:
-    return set(connection.scalars(_OVERLAPPING, {"arrived": arrived}))
-
-
-def _someone_erased() -> Conflict:
-    return Conflict(
-        "changed_meanwhile",
-        "A person was being erased while this request was under way. "
-        "Send it again, unless it holds or names their curves.",
     )
 
 

@@ -60,7 +60,7 @@ def _only(rows: TextClause) -> dict[str, Any]:
 
 
 def _recording() -> list[Column[Any]]:
-    """One series as it was sent (see `series.packing`)."""
+    """One series as it was sent (see `packing`)."""
     return [
         Column("series_id", TEXT),
         Column("subject", TEXT),
@@ -184,7 +184,7 @@ jobs = Table(
     Column("progress", Double, nullable=False),
     Column("attempts", Integer, nullable=False),
     Column("attempt_id", TEXT),
-    Column("result_url", TEXT),
+    Column("result", JSON(none_as_null=True)),  # see `jobs.child.Publish`
     Column("error", JSON(none_as_null=True)),
     Column("finished_at", Moment),
     Column("options", JSON(none_as_null=True)),

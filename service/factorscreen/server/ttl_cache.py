@@ -1,17 +1,17 @@
-"""A cache for the two things that a screening needs and another process can change."""
+"""A short-lived cache for keys and active versions, which another process may change."""
 
 import asyncio
 import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-FRESH_SECONDS = 0.5
+TTL_SECONDS = 0.5
 
 Value = TypeVar("Value")
 
 
-class Recent(Generic[Value]):
-    """Answers with what `load` gave at most half a second ago. Failures are not kept."""
+class TtlCache(Generic[Value]):
+    """Returns what `load` gave at most `TTL_SECONDS` ago. Failures are not cached."""
 
     def __init__(self, load: Callable[[str], Value]) -> None:
         self._load = load
@@ -23,7 +23,7 @@ class Recent(Generic[Value]):
         if entry is None or entry[0] < now:
             # Keeping the task lets concurrent requests share one query.
             task = asyncio.create_task(asyncio.to_thread(self._load, key))
-            entry = entries[key] = (now + FRESH_SECONDS, task)
+            entry = entries[key] = (now + TTL_SECONDS, task)
         try:
             return await entry[1]
         except Exception:

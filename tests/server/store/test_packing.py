@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from factorscreen.series.batch import SeriesBatch, from_series_set, to_series_set
-from factorscreen.series.packing import pack, unpack
+from factorscreen.server.store.packing import pack, unpack
 from factorscreen.server.store.tables import screenings
 
 USUAL_TIMES = np.array([0.0, 0.5, 1.0])
@@ -31,8 +31,8 @@ def two_variable_series(draw):
 def test_a_series_is_the_same_after_its_way_through_a_row(sent):
     series = to_series_set([SeriesBatch(series=sent)], lambda *_: USUAL_TIMES)
     columns = pack(series, USUAL_TIMES)
-    names = screenings.columns.keys()[-len(columns) :]
-    rows = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+    assert set(columns) <= set(screenings.columns.keys())
+    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     restored = from_series_set(unpack(rows, series.variables, USUAL_TIMES))
 
     assert [one.model_dump_json() for one in restored] == [

@@ -1,4 +1,4 @@
-"""One series as the columns of a database row, for those that are stored one by one."""
+"""Series to table columns and back, for those stored one to a row: records and baselines."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -19,8 +19,10 @@ _TEXT_COLUMNS = {
 }
 
 
-def pack(series: SeriesSet, usual_times: NDArray[np.float64] | None = None) -> list[Sequence[Any]]:
-    """The columns: the texts, then onset, samples, times (null if `usual_times`) and valid."""
+def pack(
+    series: SeriesSet, usual_times: NDArray[np.float64] | None = None
+) -> dict[str, Sequence[Any]]:
+    """The columns by name. To save space, `times` is null where it equals `usual_times`."""
     count, lengths, clock = len(series), series.lengths.tolist(), series.clock
     flags = map(series.flags_of, range(count))
 
@@ -35,13 +37,13 @@ def pack(series: SeriesSet, usual_times: NDArray[np.float64] | None = None) -> l
         usual = None if usual_times is None else usual_times.tobytes()
         own = (shared[: length * _FLOAT.itemsize] for length in lengths)
         times = [None if each == usual else each for each in own]
-    return [
-        *(getattr(series, field) for field in _TEXT_COLUMNS),
-        series.onsets.tolist(),
-        cut(series.values.astype(_FLOAT, copy=False)),
-        times,
-        [None if own is None else own.tobytes() for own in flags],
-    ]
+    return {
+        **{column: getattr(series, field) for field, column in _TEXT_COLUMNS.items()},
+        "onset": series.onsets.tolist(),
+        "samples": cut(series.values.astype(_FLOAT, copy=False)),
+        "times": times,
+        "valid": [None if own is None else own.tobytes() for own in flags],
+    }
 
 
 def unpack(

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, RowMapping, Select, func, select
+from sqlalchemy import ColumnElement, func, select
 
+from factorscreen.server.store.database import Query
 from factorscreen.server.store.tables import NOT_A_MEMBER, screenings
 
 _HEADER = ("id", "version_id", "key_id", "station", "answer")
@@ -15,7 +16,7 @@ def matching(
 ) -> list[ColumnElement[bool]]:
     """Conditions for the filters given, of which only the narrowest can use its index.
 
-    SQLite has no statistics here, and might walk all of a station's records to find one subject's.
+    SQLite has no statistics here, and might scan all of a station's records to find one subject's.
     """
     rare = filters.get("decision") not in (None, "member")
     order = (
@@ -37,31 +38,26 @@ def matching(
     return conditions
 
 
-def headers(conditions: Sequence[ColumnElement[bool]]) -> Select[*tuple[Any, ...]]:
+def headers(conditions: Sequence[ColumnElement[bool]]) -> Query:
     return select(*(screenings.c[name] for name in _HEADER)).where(*conditions)
 
 
-def of_request(connection: Connection, request_id: str) -> Sequence[RowMapping]:
-    """A record's id is its request's, followed by its place in hexadecimal."""
-    query = headers(matching(request_id, f"{request_id}g")).order_by(screenings.c.id)
-    return connection.execute(query).mappings().all()
+def of_request(request_id: str) -> Query:
+    """A record's id is its request's, followed by its position in hexadecimal."""
+    return headers(matching(request_id, f"{request_id}g")).order_by(screenings.c.id)
 
 
-def count_by(
-    connection: Connection, column: str, conditions: Sequence[ColumnElement[bool]], limit: int
-) -> Sequence[RowMapping]:
-    """The `limit` largest groups, each with its `count` and the id of its `latest` record."""
+def count_by(column: str, conditions: Sequence[ColumnElement[bool]]) -> Query:
+    """Groups, largest first, each with its `count` and the id of its `latest` record."""
     group, count = screenings.c[column], func.count().label("count")
     query = select(group.label("name"), count, func.max(screenings.c.id).label("latest"))
     # Grouped by an expression, so that SQLite keeps to the index of the conditions.
-    query = query.where(*conditions).group_by(group + "", group)
-    return connection.execute(query.order_by(count.desc(), group).limit(limit)).mappings().all()
+    return query.where(*conditions).group_by(group + "", group).order_by(count.desc(), group)
 
 
-def latest_judged(
-    connection: Connection, version_id: str, station: str | None, limit: int
-) -> Sequence[bytes]:
+def latest_judged(version_id: str, station: str | None) -> Query:
+    """The answers other than retakes, newest first."""
     query = select(screenings.c.answer).filter_by(version_id=version_id, station=station)
-    # No record is older than its version, which ends the walk along the station's index.
+    # No record is older than its version, which bounds the scan of the station's index.
     query = query.where(screenings.c.decision != "retake", screenings.c.id > version_id)
-    return connection.scalars(query.order_by(screenings.c.id.desc()).limit(limit)).all()
+    return query.order_by(screenings.c.id.desc())

@@ -1,0 +1,189 @@
+"""The steps of a screening: prepare, score, record, answer."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from operator import itemgetter
+from typing import Any, NamedTuple, Self
+
+import orjson
+import prometheus_client
+from sqlalchemy import select
+
+from factorscreen.errors import Conflict, Refusal, Unavailable
+from factorscreen.models.curves import curves_for, series_for
+from factorscreen.models.judging import judge
+from factorscreen.models.screener import Screener
+from factorscreen.resources.ids import new_id
+from factorscreen.resources.keys import Caller
+from factorscreen.resources.screenings import ScreeningRequest
+from factorscreen.series.data import Upload, read_upload
+from factorscreen.series.series_set import SeriesSet
+from factorscreen.series.summary import describe
+from factorscreen.server.models.baselines import Baselines
+from factorscreen.server.models.catalog import Catalog, Version
+from factorscreen.server.store import erasures, record_queries, tables
+from factorscreen.server.store.database import Database, bulk_insert
+from factorscreen.server.store.packing import pack
+
+MAX_CURVES = 100_000
+MAX_PREPARED_CELLS = 50_000_000
+
+DECISIONS = prometheus_client.Counter(
+    "factorscreen_screenings", "Curves screened.", ["model", "station", "decision"]
+)
+
+
+class Origin(NamedTuple):
+    """The caller, the time of arrival, and the digests that identify an idempotent retry."""
+
+    caller: Caller
+    arrived: float
+    key_digest: str | None = None
+    body_digest: str | None = None
+
+    @classmethod
+    def of(cls, caller: Caller, key: str | None, model: str, *body: bytes) -> Self:
+        if key is None:
+            return cls(caller, erasures.arrival())
+        # The station's name, so that a retry is known after its key has been replaced.
+        scope = f"station {caller.station}" if caller.station else f"key {caller.key_id}"
+        digests = _digest(scope.encode(), key.encode()), _digest(model.encode(), *body)
+        return cls(caller, erasures.arrival(), *digests)
+
+
+@dataclass
+class Screenings:
+    database: Database
+    catalog: Catalog
+    baselines: Baselines
+
+    def screen(self, version: Version, origin: Origin, request: ScreeningRequest) -> bytes:
+        return self._idempotent(origin, lambda: self.screen_together(version, [origin], [request]))
+
+    def screen_together(
+        self, version: Version, origins: Sequence[Origin], requests: Sequence[ScreeningRequest]
+    ) -> list[bytes]:
+        """Answer requests that name the same variables from one matrix and one commit, or none."""
+        series = curves_for(version.screener, requests)
+        return self._answer(version, series, origins, [len(r.series) for r in requests])
+
+    def screen_file(self, version: Version, origin: Origin, upload: Upload) -> bytes:
+        """The answer, with what was read from the file."""
+        read = read_upload(upload, version.screener.preparation.signal)
+
+        def answer() -> list[bytes]:
+            series = series_for(version.screener, read)
+            return self._answer(version, series, [origin], [len(series)])
+
+        contents = orjson.dumps(describe(read.series, read.source))
+        return b'{"read":%b,%b' % (contents, self._idempotent(origin, answer)[1:])
+
+    def _idempotent(self, origin: Origin, answer: Callable[[], list[bytes]]) -> bytes:
+        """A retry fails on its key's unique index. Only then is the first answer looked up."""
+        try:
+            return answer()[0]
+        except Unavailable:
+            raise
+        except Refusal:
+            if first := self._first_answer(origin):
+                return first
+            raise
+
+    def _answer(
+        self, version: Version, series: SeriesSet, origins: Sequence[Origin], counts: Sequence[int]
+    ) -> list[bytes]:
+        screener = version.screener
+        _check_count(screener, len(series))
+        measured, baseline_ids = self.baselines.measure(version, series)
+        ids, callers, claims = [], [], []
+        for origin, count in zip(origins, counts, strict=True):
+            request_id = new_id()
+            ids += [f"{request_id}{position:05x}" for position in range(count)]
+            callers += [origin.caller] * count
+            if key := origin.key_digest:
+                digests = {"key_digest": key, "body_digest": origin.body_digest}
+                claims.append({**digests, "request_id": request_id, "count": count})
+        decisions, results = [], []
+        curves = zip(ids, series.ids, series.subjects, judge(screener, measured), strict=True)
+        for id, series_id, subject, verdict in curves:
+            result = {"id": id, "series_id": series_id, "subject": subject, **verdict}
+            result["baseline_id"] = baseline_ids.get(subject)
+            results.append(orjson.dumps(result))
+            decisions.append(verdict["decision"])
+        records: dict[str, Sequence[Any]] = {
+            **pack(series, screener.preparation.times),
+            "id": ids,
+            "model": [version.name] * len(ids),
+            "version_id": [version.id] * len(ids),
+            "key_id": [caller.key_id for caller in callers],
+            "station": [caller.station for caller in callers],
+            "decision": decisions,
+            "answer": results,
+        }
+        self._record(records, claims, min(origin.arrived for origin in origins))
+        tally = Counter(zip(records["station"], decisions, strict=True))
+        for (station, decision), count in tally.items():
+            DECISIONS.labels(version.name, station or "", decision).inc(count)
+        return _bodies(version, results, counts)
+
+    def _record(
+        self, records: dict[str, Sequence[Any]], claims: list[dict[str, Any]], arrived: float
+    ) -> None:
+        """The group commit: the records and idempotency keys of all requests, or none."""
+        claims.sort(key=itemgetter("key_digest"))  # one order, or two commits could deadlock
+        with self.database.write() as connection:
+            if any(records["subject"]):
+                # The code that tells a station not to send the curves again.
+                erasures.check(connection, arrived, records["subject"], "answer_erased")
+            if claims:
+                columns = {name: [claim[name] for claim in claims] for name in claims[0]}
+                bulk_insert(connection, tables.idempotency_keys, columns)
+            bulk_insert(connection, tables.screenings, records)
+
+    def _first_answer(self, origin: Origin) -> bytes | None:
+        query = select(tables.idempotency_keys).filter_by(key_digest=origin.key_digest)
+        if origin.key_digest is None or not (claims := self.database.all(query)):
+            return None
+        (claim,) = claims
+        if claim["body_digest"] != origin.body_digest:
+            raise Refusal(
+                "idempotency_key_reused",
+                "This Idempotency-Key was used with another body or model. Repeat a request byte "
+                "for byte, and give each new one a new key.",
+            )
+        records = self.database.all(record_queries.of_request(claim["request_id"]))
+        if len(records) < claim["count"]:
+            raise Conflict(
+                "answer_erased",
+                "The first answer was erased with its subject. Do not send these curves again.",
+            )
+        version = self.catalog.by_id(records[0]["version_id"])
+        return _bodies(version, [record["answer"] for record in records], [len(records)])[0]
+
+
+def _bodies(version: Version, results: list[bytes], counts: Sequence[int]) -> list[bytes]:
+    """The JSON of an `Answer` for each request, spliced from the results as they are stored."""
+    limits, remaining = version.screener.model.limits, iter(results)
+    head = orjson.dumps({"model": version.name, "version": version.number, "limits": limits})[:-1]
+    return [b'%b,"results":[%b]}' % (head, b",".join(islice(remaining, n))) for n in counts]
+
+
+def _check_count(screener: Screener, count: int) -> None:
+    points = len(screener.preparation.times) * len(screener.variables)
+    most = min(MAX_CURVES, MAX_PREPARED_CELLS // points)
+    if count > most:
+        raise Refusal(
+            "too_much_data",
+            f"This model screens at most {most:,} curves a request. Send them in parts.",
+        )
+
+
+def _digest(*parts: bytes) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(b"%d:" % len(part))
+        digest.update(part)
+    return digest.hexdigest()[:32]
