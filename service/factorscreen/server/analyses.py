@@ -29,9 +29,7 @@ class Analyses:
         options = kind.options.model_validate(stored)
         dataset, series = self._selected(options)
         findings = kind.run(options, series, progress)
-        return self._results.stage(
-            kind.name, f"/v1/analyses/{kind.name}", options, dataset, findings
-        )
+        return self._results.stage(kind.name, options, dataset, findings)
 
     def _selected(self, options: Selection) -> tuple[LoadedDataset | None, SeriesSet]:
         dataset_id = getattr(options, "dataset_id", None)
