@@ -178,7 +178,7 @@ def test_a_job_leaves_nothing_whether_it_saves_before_the_erasure_or_after(servi
     request = pca.options(**options)
     with pytest.raises(Conflict):
         findings = pca.run(request, dataset.series, lambda _: None)
-        service.results.stage("pca", "/", request, dataset, findings)
+        service.results.stage("pca", request, dataset, findings)
     assert not is_stored(subject, service.database.url)
 
 

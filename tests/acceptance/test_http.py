@@ -19,7 +19,7 @@ H2C = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Setting
 
 @pytest.fixture(params=["screening", "dataset"])
 def post(request, model, rng):
-    """A path and a sound body. Screenings are served past FastAPI, so both ways are tried."""
+    """A path and a sound body. Screenings have a route class of their own, so both are tried."""
     body = {"signal": "pupil_mm", "protocol": "simulated", "series": as_json(simulate(rng, 2))}
     if request.param == "screening":
         return f"/v1/models/{model}/screenings", json.dumps(body)
@@ -127,7 +127,7 @@ def test_another_encoding_is_called_so(client, post, encoding, words):
 
 @pytest.fixture(scope="module")
 def job(client, cohort_id):
-    """It ran with no proxy, so its stored `result_url` has no prefix."""
+    """It ran with no proxy, so its `result_url` has no prefix."""
     return finished(
         client, ok(client.post("/v1/analyses/pca", json={"dataset_id": cohort_id}), 202)
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from factorscreen import limits
 from factorscreen.series.readers.cells.table import MAX_COLUMNS
-from factorscreen.server.screenings import screenings
+from factorscreen.server.screenings import pipeline
 from factorscreen.server.settings import Settings
 from factorscreen_api import routing
 from factorscreen_api.routes.jobs import MAX_WAIT_SECONDS
@@ -42,8 +42,8 @@ def test_the_limits_are_those_of_the_code():
         "Bytes in a workbook or Parquet file, unpacked": limits.MAX_UNPACKED_BYTES,
         "Numbers in a JSON body": routing.MAX_JSON_NUMBERS,
         "Lists in a JSON body": routing.MAX_JSON_LISTS,
-        "Curves in a screening request": screenings.MAX_CURVES,
-        "Cells in a screening request (curves × the model's points)": screenings.MAX_PREPARED_CELLS,
+        "Curves in a screening request": pipeline.MAX_CURVES,
+        "Cells in a screening request (curves × the model's points)": pipeline.MAX_PREPARED_CELLS,
         "Characters in a name, id or label": limits.MAX_TEXT,
         "Characters in an `Idempotency-Key`": MAX_KEY_LENGTH,
         "Seconds in a `?wait=`": MAX_WAIT_SECONDS,
