@@ -10,7 +10,6 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
-from fastapi.middleware.asyncexitstack import AsyncExitStackMiddleware
 from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi_offline import FastAPIOffline
 from threadpoolctl import threadpool_limits
@@ -67,14 +66,11 @@ def create_routes() -> FastAPI:
     return app
 
 
-def create_app() -> FastAPI:
+def create_app() -> Gate:
     capture_library_logs()
     settings, app = Settings(), create_routes()
     app.state.service = Service(settings, Database(settings.url))
-    # The gate answers every error, so it replaces FastAPI's layers but the one that closes uploads.
-    routes = AsyncExitStackMiddleware(app.router)
-    app.middleware_stack = Gate(routes, app.state.service, settings.max_body_mb)
-    return app
+    return Gate(app, settings.max_body_mb)
 
 
 async def _reference(_request: Request) -> Response:

@@ -1,6 +1,7 @@
 """The only middleware: each request's id, key and size, then its errors, log line and metrics.
 
-Key and size are checked before any of the body is read.
+Key and size are checked before any of the body is read. The gate answers every error, so it calls
+FastAPI's router without FastAPI's own middleware.
 """
 
 import re
@@ -8,10 +9,12 @@ import time
 from functools import cache
 
 import prometheus_client
+from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.asyncexitstack import AsyncExitStackMiddleware
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from factorscreen.errors import Refusal, TooLarge, Unauthenticated
 from factorscreen.resources.ids import new_id
@@ -36,14 +39,16 @@ _PRIVATE = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosni
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, service: Service, max_body_mb: int) -> None:
+    def __init__(self, app: FastAPI, max_body_mb: int) -> None:
         self._app = app
-        self._service = service
+        self._service: Service = app.state.service
+        self._routes = AsyncExitStackMiddleware(app.router.app)  # which closes uploaded files
         self._max_body_mb = max_body_mb
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope["app"] = self._app
         if scope["type"] != "http":
-            return await self._app(scope, receive, send)
+            return await self._routes(scope, receive, send)
         note_arrival()
         start, headers, status = time.perf_counter(), dict(scope["headers"]), 0
         given_id = headers.get(b"x-request-id", b"")
@@ -68,7 +73,7 @@ class Gate:
                 check_uncompressed(coding)
             if b"transfer-encoding" in headers:
                 receive = self._counting(receive)
-            await self._app(scope, receive, answer)
+            await self._routes(scope, receive, answer)
         except ClientDisconnect:
             status = 499
         except (Refusal, RequestValidationError, HTTPException) as error:

@@ -158,24 +158,30 @@ def advisory_lock(connection: Connection, lock: str) -> None:
         connection.execute(sql.select(sql.func.pg_advisory_xact_lock(key)))
 
 
+@contextmanager
+def driver_of(connection: Connection) -> Iterator[Any]:
+    """The driver's own connection, for the hot path: SQLAlchemy costs more than a small query."""
+    try:
+        yield connection.connection.driver_connection
+    except psycopg.OperationalError:
+        connection.invalidate()
+        raise
+
+
 def bulk_insert(connection: Connection, table: Table, columns: Mapping[str, Sequence[Any]]) -> None:
-    """Insert rows given as named columns. It calls the driver directly, for the hot path."""
-    driver: Any = connection.connection.driver_connection
+    """Insert rows that are given as named columns."""
     target, values = f"{table.name} ({', '.join(columns)})", zip(*columns.values(), strict=True)
-    if connection.dialect.name == "postgresql":
-        try:
+    with driver_of(connection) as driver:
+        if connection.dialect.name == "postgresql":
             with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in values:
                     copy.write_row(row)
-        except psycopg.OperationalError:
-            connection.invalidate()
-            raise
-        return
-    # Not `executemany`, which releases and reacquires the GIL for every row.
-    marks = f"({','.join('?' * len(columns))})"
-    while part := list(islice(values, ROWS_PER_STATEMENT)):
-        statement = f"INSERT INTO {target} VALUES {','.join([marks] * len(part))}"
-        driver.execute(statement, tuple(chain.from_iterable(part)))
+            return
+        # Not `executemany`, which releases and reacquires the GIL for every row.
+        marks = f"({','.join('?' * len(columns))})"
+        while part := list(islice(values, ROWS_PER_STATEMENT)):
+            statement = f"INSERT INTO {target} VALUES {','.join([marks] * len(part))}"
+            driver.execute(statement, tuple(chain.from_iterable(part)))
 
 
 def make_private_file(path: Path) -> None:

@@ -9,22 +9,22 @@ from collections.abc import Iterable
 from contextvars import ContextVar
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, text, update
+from sqlalchemy import Connection, delete, insert, text, update
 
 from factorscreen.errors import Conflict
 from factorscreen.resources.ids import first_id_at, new_id
+from factorscreen.server.store.database import driver_of
 from factorscreen.server.store.tables import erasures
 
 DIGEST_KEPT = timedelta(hours=1)
 _UNDER_WAY = 1e18  # as an end, later than any request
 
 _arrival = ContextVar[float]("arrival")
-# On PostgreSQL, FOR KEY SHARE takes the lock on the table for which `begin` waits.
-_OVERLAPPING = (
-    select(erasures.c.digest)
-    .where(erasures.c.ended >= bindparam("arrived"))
-    .with_for_update(read=True, key_share=True)
-)
+# For the driver, since every screening runs it. FOR KEY SHARE takes the lock that `begin` awaits.
+_OVERLAPPING = {
+    "sqlite": "SELECT digest FROM erasures WHERE ended >= ?",
+    "postgresql": "SELECT digest FROM erasures WHERE ended >= %s FOR KEY SHARE",
+}
 
 
 def note_arrival() -> None:
@@ -43,7 +43,9 @@ def check(
     code: str = "subject_erased",
 ) -> None:
     """Call first in a transaction that stores the data of `subjects`; None means anyone's."""
-    digests: set[str | None] = set(connection.scalars(_OVERLAPPING, {"arrived": arrived}))
+    with driver_of(connection) as driver:
+        found = driver.execute(_OVERLAPPING[connection.dialect.name], [arrived])
+        digests = {digest for (digest,) in found}
     if not digests:
         return
     named = list(filter(None, subjects or ()))
