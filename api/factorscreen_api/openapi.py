@@ -1,4 +1,4 @@
-"""The finishing of the OpenAPI document: keys, errors, and names and types that suit an SDK."""
+"""Post-processing of the OpenAPI document: keys, errors, and names and types that suit an SDK."""
 
 import re
 from collections.abc import Iterator

@@ -119,7 +119,7 @@ class Datasets:
         return {id: curves for id in ids if (curves := self._erase_from(id, subject))}
 
     def _erase_from(self, id: str, subject: str) -> int:
-        """Starts again whenever another process has rewritten the dataset first."""
+        """Optimistic: it retries if another process rewrites the dataset first."""
         document = select(datasets.c.document_id).filter_by(id=id)
         while before := self.database.scalars(document):
             try:
@@ -148,7 +148,7 @@ class Datasets:
         return len(dataset.data.series) - len(others)
 
     def _stage_part(self, dataset: LoadedDataset, kept: list[int]) -> dict[str, Any]:
-        """The dataset's new columns. An erasure that overtakes this one purges the document."""
+        """The dataset's new columns. A concurrent erasure may purge the document."""
         series = dataset.data.series.take(kept)
         summary = self.database.get(datasets, id=dataset.id)["summary"]
         # The reader's notes may quote the subject.

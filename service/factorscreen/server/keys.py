@@ -37,7 +37,7 @@ class Keys:
     def ensure_admin(self, file: Path) -> None:
         """Where no admin key is left, make one and write it to `file`.
 
-        Also where this database has never known the key in `file`, as after a restore.
+        Also if the key in `file` is not in this database, as after a restore.
         """
         with self._database.write(lock="admin key") as connection:
             kept = file.read_text().strip() if file.exists() else None

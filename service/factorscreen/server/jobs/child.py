@@ -1,4 +1,4 @@
-"""The process in which jobs are computed, one at a time, so that any can be ended at once."""
+"""The process in which jobs are computed, one at a time, so that any can be killed at once."""
 
 import multiprocessing
 import os

@@ -45,7 +45,7 @@ class Heartbeat:
 
     @property
     def steady(self) -> bool:
-        """False in and just after an outage, when the silence of other workers means nothing."""
+        """False in and just after an outage, when live workers also miss their heartbeats."""
         now = time.monotonic()
         return now - self._last < _BREAK_SECONDS < now - self._unbroken_since
 

@@ -1,4 +1,4 @@
-"""A worker's child processes. One that has finished a small job stays, warm, for the next."""
+"""A worker's child processes. One that has finished a small job is reused for the next."""
 
 import multiprocessing
 import multiprocessing.forkserver
@@ -72,7 +72,7 @@ class Pool:
         return self._new_child()
 
     def give_back(self, child: Child) -> int | None:
-        """Gives 0 if it finished its attempt; otherwise it is ended, and this is its exit code."""
+        """Returns 0 if the child finished its attempt. Otherwise kills it, for its exit code."""
         if not child.is_free:
             return child.end()
         if child.resident_bytes < self._most_idle_bytes:

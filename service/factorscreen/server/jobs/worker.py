@@ -129,7 +129,7 @@ def _rescue_jobs(database: Database, heart: Heartbeat) -> None:
 def _replace_workers(database: Database, dead: list[str]) -> None:
     recovered = DBOS.recover_workflows(dead)
     log("workers_replaced", workers=dead, jobs=len(recovered))
-    # DBOS logs a failed recovery and goes on, so look before giving up the ids.
+    # DBOS logs a failed recovery and goes on, so check before forgetting these workers.
     if not DBOS.list_workflows(executor_id=dead, status="PENDING", limit=1):
         database.execute(delete(tables.workers).where(tables.workers.c.id.in_(dead)))
 

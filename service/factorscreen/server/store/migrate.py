@@ -1,4 +1,4 @@
-"""Bring a database up to date, wholly or not at all. Processes that start together take turns."""
+"""Bring a database up to date, in one transaction. A lock serialises concurrent starts."""
 
 import fcntl
 import sqlite3
@@ -30,7 +30,7 @@ def alembic_config(connection: Connection) -> Config:
 
 def migrate(database: Database) -> None:
     try:
-        with _alone(database):
+        with _file_lock(database):
             with database.restructure() as connection:
                 _upgrade(connection)
             DBOS.migrate(database.url.render_as_string(hide_password=False))
@@ -70,8 +70,8 @@ def _check_foreign_keys(connection: Connection) -> None:
 
 
 @contextmanager
-def _alone(database: Database) -> Iterator[None]:
-    """SQLite does not wait for its turn to change the journal mode, so a file lock does."""
+def _file_lock(database: Database) -> Iterator[None]:
+    """A file lock, since SQLite's busy timeout does not cover a change of journal mode."""
     if not database.is_sqlite:
         yield
         return
