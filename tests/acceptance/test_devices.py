@@ -1,10 +1,13 @@
 """A file that states its device and stimulus is judged only by a model of the same."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
+import factorscreen as fs
 from factorscreen.series.pupil.simulator import simulate
-from tests.acceptance.support import create_dataset, fit, ok, refused, upload
+from tests.acceptance.support import ADMIN_KEY, create_dataset, fit, ok, refused, upload
 
 HEADS = "Record ID,Patient ID,PLR Onset,PLR Pulse Duration,PLR Pulse Led in uW,PLR Bkg Led in uW"
 
@@ -62,3 +65,14 @@ def test_a_real_export_suits_its_own_cohort_and_keeps_its_own_subject(client, sh
     assert [one["subject"] for one in ok(client.post(route, files=files))["results"]] == ["1"] * 3
     problem = refused(client.post(route, files=files, data={"subject": "someone else"}))
     assert problem["code"] == "subject_mismatch"
+
+
+def test_the_library_and_the_client_check_the_device_too(server, client, rng):
+    data = fs.read(export(1, 2, 180)["file"][1])
+    name = fit(client, create_dataset(client, simulate(rng, 30)))["name"]
+    with fs.Client(server.url, ADMIN_KEY) as remote:
+        assert remote.upload(data).device == data.device
+        for screen in (partial(remote.screen, name), remote.export_model(name).screen):
+            with pytest.raises(fs.Refusal, match="unnamed device"):
+                screen(data)
+            assert screen(data, protocol="same")

@@ -10,7 +10,6 @@ from polars.testing import assert_frame_equal
 
 import factorscreen as fs
 from factorscreen.analyses.kinds import KINDS
-from tests.acceptance.conftest import client, server  # noqa: F401
 from tests.acceptance.support import analyse, create_dataset, refused
 
 RNG = np.random.default_rng(5)
@@ -31,7 +30,7 @@ CASES = {
 
 
 @pytest.fixture(scope="module", params=KINDS)
-def case(request, client):  # noqa: F811
+def case(request, client):
     kind = request.param
     data, series, good, bad = CASES[kind]
     body = {"dataset_id": create_dataset(client, series, "generic")}
@@ -77,7 +76,7 @@ def test_the_refusals_are_the_same(case):
         assert problem["detail"].removeprefix("body.") == caught.value.detail
 
 
-def test_a_correlation_matrix_needs_no_data(client):  # noqa: F811
+def test_a_correlation_matrix_needs_no_data(client):
     options = {"correlation": np.corrcoef(ROWS.T).tolist(), "observations": 60}
     theirs = KINDS["factor"].findings.model_validate(analyse(client, "factor", **options))
     assert_same(fs.factor(**options).model_dump(), theirs.model_dump())

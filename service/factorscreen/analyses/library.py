@@ -9,6 +9,7 @@ from factorscreen.analyses.selection import select
 from factorscreen.arrays import ignore_progress
 from factorscreen.series.data import DataLike, as_data
 from factorscreen.series.memory.arrays import Plain
+from factorscreen.series.memory.frames import is_frame
 from factorscreen.series.series_set import SeriesSet
 from factorscreen.validation import validated
 
@@ -26,5 +27,9 @@ def analyse(
     if data is None and not kind.needs_data:
         return kind.run(validated(kind.options, own | keywords), NO_SERIES, ignore_progress)
     options = validated(kind.options, own)
-    series = select(as_data(data, plain, **keywords).series, options)
-    return kind.run(options, series, ignore_progress)
+    read = as_data(data, plain, **keywords)
+    read.check_times()
+    findings = kind.run(options, select(read.series, options), ignore_progress)
+    if is_frame(data) and read.source:  # nothing else would tell what became of its columns
+        findings.warnings += read.source.notes
+    return findings

@@ -22,7 +22,7 @@ MAX_FORM_TIMES = 40_000  # a form's field holds 1 MB
 def compact_body(data: Data, **others: Any) -> Body:
     """A binary file if the server would read exactly these series from it, and else JSON."""
     series = data.series
-    if series.values.size >= LARGE_VALUES:
+    if series.values.size >= LARGE_VALUES and not data.device:  # a form has no field for it
         stated = _setup(data)
         if series.times is not None and series.times.size <= MAX_FORM_TIMES:
             stated["times"] = series.times[0].tolist()
@@ -48,8 +48,7 @@ def series_as_json(data: Data, **others: Any) -> Body:
 
 
 def _setup(data: Data) -> dict[str, Any]:
-    """A request has no field for the device, which a dataset also keeps as its protocol."""
-    return given({"signal": data.signal, "protocol": data.protocol or data.device})
+    return given({"signal": data.signal, "protocol": data.protocol, "device": data.device})
 
 
 def _binary_file(series: SeriesSet) -> bytes:

@@ -29,11 +29,13 @@ class Curves(SeriesBatch):
     """If given, it must be the model's."""
     protocol: Text | None = None
     """If given, it must be the model's, where the model has one."""
+    device: Text | None = None
+    """What a device's file stated of itself. It must be the model's, unless `protocol` vouches."""
 
 
 def curves_for(screener: Screener, requests: Sequence[Curves]) -> SeriesSet:
     for request in requests:
-        screener.check_setup(request.signal, request.protocol)
+        screener.check_setup(request.signal, request.protocol, request.device)
     return screener.own_variables(to_series_set(requests, screener.times_for))
 
 

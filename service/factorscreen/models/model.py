@@ -128,7 +128,9 @@ def fit(data: DataLike, **options: Any) -> Model:
     Other keywords describe the data, as for `read`: above all `signal`, `times` and `subjects`.
     """
     own = {name: options.pop(name) for name in FitOptions.model_fields if name in options}
-    return fit_model(as_data(data, "wide", **options), validated(FitOptions, own))
+    cohort = as_data(data, "wide", **options)
+    cohort.check_times()
+    return fit_model(cohort, validated(FitOptions, own))
 
 
 def fit_model(data: Data, options: FitOptions, progress: Progress = ignore_progress) -> Model:

@@ -28,6 +28,8 @@ class DatasetRequest(SeriesBatch):
     """Decides what counts as a blink. A generic series is never cleaned."""
     protocol: Text | None = None
     """Free text that names the device and the stimulus."""
+    device: Text | None = None
+    """What a device's file stated of itself, for series that were read from one."""
 
 
 class Dataset(Contents, Stored):
