@@ -3,10 +3,7 @@ import pytest
 
 import factorscreen as fs
 from factorscreen.series.pupil.simulator import simulate
-from tests.acceptance.conftest import server
 from tests.acceptance.support import ADMIN_KEY, unique
-
-__all__ = ["server"]
 
 
 @pytest.fixture(scope="session")

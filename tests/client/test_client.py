@@ -14,8 +14,8 @@ from factorscreen.client.encoding import compact_body
 from factorscreen.errors import Forbidden, NotFound, Unauthenticated
 from factorscreen.series.pupil.simulator import simulate
 from factorscreen.series.series_set import SeriesSet
-from tests.acceptance.proxy import proxy
 from tests.acceptance.support import ADMIN_KEY, unique
+from tests.api.proxy import proxy
 
 MANUAL = Path(__file__).parents[2] / "docs" / "client.md"
 
