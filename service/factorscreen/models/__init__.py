@@ -1,1 +1,1 @@
-"""Class models: fitting, versions, baselines, evaluation, and export."""
+"""Class models of recordings: fitting, screening, baselines, evaluation and the model file."""

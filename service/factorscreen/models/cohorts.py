@@ -1,4 +1,4 @@
-"""Choose and prepare the curves that a fit learns from. All refusals of a fit are made here."""
+"""Choose and prepare the curves that a fit learns from. Unusable input is refused here."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -99,9 +99,9 @@ class Cohorts:
 
 
 def check_cohort(data: Data, options: FitOptions) -> None:
-    """Make the refusals of a fit ahead of it, without preparing a large cohort for that.
+    """Raise what a fit would refuse, trying a large cohort on a random sample first.
 
-    More curves never make a fit impossible, so where a sample will do, so will all.
+    More curves never make a fit impossible, so if the sample passes, the whole cohort does.
     """
     if len(data.series) > SAMPLE_CURVES:
         _check_labels(data.series, options)
@@ -180,7 +180,7 @@ def _duplicates(series: SeriesSet, options: FitOptions, originals: Ints) -> Bool
     for labels in (options.labels, *([label] for label in options.alternatives)):
         rows = rows_labelled(series, labels)
         firsts = np.unique(originals[rows], return_index=True)[1]
-        if len(firsts) > 1:  # a class of one curve is refused as such
+        if len(firsts) > 1:  # a class of copies of one curve is left for `identical_curves`
             duplicates[np.delete(rows, firsts)] = True
     return duplicates
 

@@ -16,8 +16,7 @@ from factorscreen.series.series_set import UNIX_TIME, SeriesSet, Signal
 
 
 class Curves(SeriesBatch):
-    """A series with no times, here or of its own, is taken at the model's times, or with an
-    `onset` on the clock that its cohort shared."""
+    """A series with no `times`, here or of its own, is taken to be at the model's times or, if it has an `onset`, at the times that the whole cohort was sent with."""
 
     model_config = ConfigDict(
         json_schema_extra={
@@ -30,7 +29,7 @@ class Curves(SeriesBatch):
     protocol: Text | None = None
     """If given, it must be the model's, where the model has one."""
     device: Text | None = None
-    """What a device's file stated of itself. It must be the model's, unless `protocol` vouches."""
+    """The device that the file names. It must be the model's, unless `protocol` is given."""
 
 
 def curves_for(screener: Screener, requests: Sequence[Curves]) -> SeriesSet:
@@ -40,7 +39,7 @@ def curves_for(screener: Screener, requests: Sequence[Curves]) -> SeriesSet:
 
 
 def series_for(screener: Screener, data: Data) -> SeriesSet:
-    """The same for series from a file, a dataset or an array."""
+    """Like `curves_for`, for series from a file, a dataset or an array."""
     screener.check_setup(data.signal, data.protocol, data.device)
     series = screener.own_variables(data.series)
     if series.times is not None:
@@ -55,9 +54,10 @@ def series_for(screener: Screener, data: Data) -> SeriesSet:
 
 
 def _with_flashes(screener: Screener, series: SeriesSet) -> SeriesSet:
-    """A wall clock with no onset tells no more of the flash than no clock does.
+    """Infer the onset of recordings that have Unix timestamps and no onset.
 
-    So such a recording is taken at the model's times too, where it has as many at the same steps.
+    Such times do not locate the flash. So, as with no times at all, the recording is taken to be at
+    the model's times, provided that it has as many samples at the same steps.
     """
     times, starts = screener.preparation.times, series.clock[:, 0]
     if screener.preparation.pupil is None or not (starts > UNIX_TIME).any():

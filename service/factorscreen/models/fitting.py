@@ -1,4 +1,4 @@
-"""Fit a screener and write its report. Nothing here touches the database."""
+"""Fit a `Screener` and build its report. Nothing here touches the database."""
 
 import math
 from collections.abc import Iterator
@@ -45,7 +45,7 @@ def fit_screener(cohorts: Cohorts, progress: Progress = ignore_progress) -> tupl
 
 
 def _shared_clock(cohorts: Cohorts) -> Floats | None:
-    """So that a curve can be screened in the form in which the cohort's were sent."""
+    """The raw times that the whole cohort shares, kept for curves that are sent without times."""
     series = cohorts.series
     if series.times is None:
         return None
@@ -109,7 +109,7 @@ def _cohort_warnings(cohorts: Cohorts) -> Iterator[str]:
 
 
 def _cut_short(cohorts: Cohorts) -> Bools:
-    """The rows with samples that lie well outside the model's times, and were wanted."""
+    """The rows with samples well outside the model's times, but inside any `time_range`."""
     series, times = cohorts.series, cohorts.preparation.times
     first, last = cohorts.options.time_range or (-np.inf, np.inf)
     slack = max(NOTABLE_SHARE * (times[-1] - times[0]), 2 * np.diff(times).mean())

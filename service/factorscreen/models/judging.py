@@ -19,7 +19,7 @@ _NOTHING_TO_EXPLAIN = {"stretches": (), "excess_factors": ()}
 
 
 def judge(screener: Screener, measured: Measured) -> Iterator[Fields]:
-    """One a row, in order, without the fields that identify the series."""
+    """One verdict for each row, in order, without the fields that identify the series."""
     scored = _scored(screener, measured)
     parameters = _parameters(screener, measured)
     filled = measured.filled_shares.tolist()

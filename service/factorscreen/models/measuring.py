@@ -26,7 +26,7 @@ class Measured:
     baselines: Floats | None = None
     """The mean baseline curve of each row's subject, where the model uses one."""
     spreads: Floats | None = None
-    """By how much the error of that mean widens each row's change."""
+    """√(1 + 1/k) for a mean of k baseline curves: the divisor of each row's change."""
 
     @classmethod
     def of(cls, prepared: Prepared) -> Self:
@@ -35,7 +35,7 @@ class Measured:
     def against(
         self, subjects: Texts, enrolled: Prepared, owners: Texts, is_enrolled: Bools | None = None
     ) -> Self:
-        """Each row less the mean of the `enrolled` curves that its subject owns.
+        """Subtract from each row the mean of its subject's `enrolled` (baseline) curves.
 
         A row that `is_enrolled` itself is left out of its own baseline. The change from a mean of
         k curves has 1 + 1/k times the variance of one curve, and is scaled back by that, or people
@@ -84,7 +84,7 @@ class Measured:
 
 
 def subject_codes(subjects: Texts) -> Ints:
-    """A number for each subject. A curve with no subject is its own."""
+    """A number for each subject. A curve with no subject counts as a subject of its own."""
     codes: dict[object, int] = {}
     keys = (place if subject is None else subject for place, subject in enumerate(subjects))
     return np.array([codes.setdefault(key, len(codes)) for key in keys], np.int64)

@@ -29,11 +29,11 @@ from factorscreen.validation import invalid, validated, with_options
 @dataclass(frozen=True, repr=False, eq=False)
 class Model(Tabular):
     screener: Screener
-    """All that decides."""
+    """Everything that a decision depends on: the preparation and the class model."""
     options: FitOptions
     report: Report
     subjects: list[str] | None = None
-    """Those it was fitted on. A file does not name them."""
+    """The subjects that it was fitted on. A model file does not store them."""
     name: str = "model"
     version: int = 1
 
@@ -136,7 +136,7 @@ def fit(data: DataLike, **options: Any) -> Model:
 def fit_model(data: Data, options: FitOptions, progress: Progress = ignore_progress) -> Model:
     cohorts = gather(data, options)
     screener, report = fit_screener(cohorts, progress)
-    # A cohort with one label is known by it, as in an evaluation.
+    # Store a cohort's only label, so that an evaluation knows which curves should be members.
     labels = options.labels or list(filter(None, data.series.labels[:1])) or None
     settled = {name: getattr(options, name) for name in FitOptions.model_fields} | {
         "labels": labels

@@ -21,7 +21,7 @@ _DTYPES = ("float64", "int64", "bool")
 
 
 class ModelFile(Result):
-    """It names no subject, and holds no baseline."""
+    """An exported model. It names no subject, and holds no baseline."""
 
     model_config = ConfigDict(allow_inf_nan=False)
 
@@ -60,7 +60,7 @@ def checked_screener(file: ModelFile) -> Screener:
     try:
         screener = Screener.from_tree(_with_arrays(file.screener))
         _try_out(screener)
-        to_json(screener, len)  # which takes no integer past 64 bits
+        to_json(screener, len)  # raises on an integer past 64 bits
     except ValidationError as error:
         first = error.errors()[0]
         cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
@@ -72,7 +72,7 @@ def checked_screener(file: ModelFile) -> Screener:
 
 
 def _try_out(screener: Screener) -> None:
-    """Take a curve through every part, which fails where the parts do not belong together."""
+    """Screen the mean curve as a smoke test, which raises if the model's parts are inconsistent."""
     model, times = screener.model, screener.preparation.times
     if screener.cohort_times is not None and screener.cohort_times.ndim != 1:
         raise ValueError("its cohort's times are not a list of numbers")

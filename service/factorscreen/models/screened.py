@@ -22,9 +22,9 @@ _DECISIONS = np.array(["non_member", "member", "retake"])
 
 
 class Screened(Tabular, Sequence[Verdict]):
-    """An attribute has one entry a curve, with NaN for a retake's numbers. An item is a `Verdict`.
+    """A sequence of `Verdict`s. Its attributes are columns, with NaN for a retake's numbers.
 
-    Words and explanations are made only when they are asked for.
+    Messages and explanations are computed lazily.
     """
 
     def __init__(self, screener: Screener, series: SeriesSet, measured: Measured) -> None:
@@ -46,7 +46,7 @@ class Screened(Tabular, Sequence[Verdict]):
 
     @cached_property
     def statistics(self) -> dict[str, Floats]:
-        """The values that were held against each of `limits`."""
+        """The values that were compared with each of `limits`."""
         return dict(zip(self.limits, self._by_curve(self._scores.statistics).T, strict=True))
 
     @property

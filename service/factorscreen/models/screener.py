@@ -33,7 +33,7 @@ class Screener:
     ranked_by: tuple[str, ...]
     """The `MEASURES` of which those are the quantiles."""
     cohort_times: Floats | None
-    """The clock that all the cohort was sent on, where there is one and it is not the model's."""
+    """The raw times that the whole cohort shares, if any, where they differ from the model's."""
 
     format_version: Literal[2] = 2
 
@@ -47,7 +47,7 @@ class Screener:
 
     @cached_property
     def setup(self) -> str:
-        """What a baseline must have been recorded with to serve this version."""
+        """The signal, protocol and variables that a baseline must share with this version."""
         return orjson.dumps([self.preparation.signal, self.protocol, self.variables]).decode()
 
     def check_setup(
@@ -69,7 +69,7 @@ class Screener:
             )
 
     def times_for(self, length: int, onset: float) -> Floats:
-        """The times of a series that was sent without. A refusal goes on from the series' name."""
+        """The times of a series that was sent without. The caller prefixes errors with its name."""
         times = self.preparation.times
         if length == len(times) and not onset:
             return times
@@ -87,7 +87,7 @@ class Screener:
         )
 
     def own_variables(self, series: SeriesSet) -> SeriesSet:
-        """The model's variables: by name, or by place where there is one or a side has no names."""
+        """The model's variables: by name, or by position if there is one or either lacks names."""
         sent, own = list(series.variables), list(self.variables)
         unnamed = default_variables(len(own))
         if own != unnamed and set(own) <= set(sent):
@@ -111,7 +111,7 @@ class Screener:
         return measured.against(series.subjects, prepared, baselines.subjects)
 
     def measure_labelled(self, series: SeriesSet) -> Measured:
-        """The same, for a dataset that holds its own baselines."""
+        """Like `measure`, for a dataset that holds its own baselines."""
         measured = Measured.of(self.preparation.apply(series))
         return measured.against_label(series.subjects, series.labels, self.baseline_label)
 

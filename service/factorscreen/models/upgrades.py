@@ -16,7 +16,7 @@ FORMAT_1_MEASURES = (
     *("baseline", "minimum", "amplitude", "latency"),
     *("constriction_chord", "max_constriction_velocity", "dilation_chord", "t75"),
 )
-# What format 1 left to the code. It is part of every such model: never edit it.
+# The constants that format 1 did not store. Every such model depends on them: never edit them.
 FORMAT_1_CONSTANTS = orjson.loads((files(__package__) / "format_1.json").read_bytes())
 BEFORE_THE_REFLEX = 0.15  # seconds after the flash
 
@@ -43,7 +43,7 @@ def _from_format_1(screener: Tree) -> Tree:
 
 
 def _with_scoring(node: Any) -> Any:
-    """Each factor model in the tree: the reference's, and those of the alternatives."""
+    """Add format 1's scoring constants to the reference's and each alternative's factor model."""
     if isinstance(node, list):
         return [_with_scoring(item) for item in node]
     if not isinstance(node, dict):
@@ -53,7 +53,7 @@ def _with_scoring(node: Any) -> Any:
 
 
 def _recovered_rebasing(screener: Tree, quantiles: dict[str, Floats]) -> Tree | None:
-    """The cohort kept its sender's baseline, so new curves must be brought to that one.
+    """Estimate the baseline that a format 1 cohort was normalised to, to rebase new curves alike.
 
     It is the weighted mean before the reflex in which the cohort varies least (generalised least
     squares). Curves like the cohort's are then left nearly as they are, and so are the limits.

@@ -1,4 +1,4 @@
-"""A verdict as it is published. `judging` writes it without these classes, for speed."""
+"""The schema of a verdict. For speed, `judging` builds plain dicts of the same shape."""
 
 from typing import Literal
 
@@ -44,14 +44,14 @@ class Verdict(Result):
     decision: Decision
     """Only `member` is a pass. `retake` means that the recording cannot be judged."""
     reasons: list[str]
-    """For a `non_member`, the names of the limits passed; for a `retake`, the faults found."""
+    """For a `non_member`, the names of the limits exceeded; for a `retake`, the faults found."""
     message: str
     """The decision and its reasons in plain words."""
     chi2_u: float | None
     chi2_f: float | None
     p_value: float | None
     statistics: dict[str, float] | None
-    """The value that was held against each of `limits`."""
+    """The value that was compared with each of `limits`."""
     factors: list[float] | None
     alternatives: list[AlternativeResult]
     parameters: dict[str, Parameter] | None
@@ -59,7 +59,7 @@ class Verdict(Result):
     stretches: list[Stretch]
     """Where a `non_member` departs most, largest first."""
     excess_factors: list[int]
-    """The factors, from 1, that carry a `non_member`'s excess."""
+    """The factors, from 1, on which a `non_member` scores beyond ±1.96."""
     filled_share: float | None = None
-    """The share of the model's times that were bridged, not measured. Null for a `retake`,
+    """The share of the model's times that were interpolated, not measured. Null for a `retake`,
     and in records made before this was kept."""

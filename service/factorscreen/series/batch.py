@@ -1,4 +1,4 @@
-"""Series on the wire, and their way into and out of a `SeriesSet`."""
+"""The JSON schema of series, and conversion to and from a `SeriesSet`."""
 
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any
@@ -128,7 +128,7 @@ def from_series_set(series: SeriesSet) -> list[Series]:
 
 
 def _check_clock(length: int, times: Times | None) -> None:
-    """The detail of a refusal, here and below, goes on from the series' name."""
+    """The caller prefixes the error messages, here and below, with the series' name."""
     if times is None:
         raise Refusal("times_missing", "has no `times`, though others have. Give them for all.")
     if len(times) != length:

@@ -1,4 +1,4 @@
-"""The library's way in: files, tables and arrays, each read into `Data`."""
+"""The library's input: files, tables and arrays, each read into `Data`."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -29,8 +29,10 @@ class FileOptions(Layout):
     signal: Signal | None = None
     """What the values are. A device's file implies it."""
     protocol: Text | None = None
-    """Free text that names the device and the stimulus. With a device's own file, it vouches
-    that the file suits a model of that protocol."""
+    """Free text that names the device and the stimulus.
+
+    With a device's own file, it asserts that the file suits a model of that protocol.
+    """
 
 
 @dataclass(frozen=True)

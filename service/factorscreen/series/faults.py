@@ -1,4 +1,4 @@
-"""Why a recording cannot be judged. A fault's name, in lower case, is its code on the wire."""
+"""Why a recording cannot be judged. A fault's name, in lower case, is its code in the API."""
 
 from enum import IntFlag
 

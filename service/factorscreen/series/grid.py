@@ -1,4 +1,4 @@
-"""The choice of a model's times from the clocks of its cohort."""
+"""Choose a model's time grid from its cohort's clocks (each series' sample times)."""
 
 import math
 
@@ -24,7 +24,7 @@ def typical_step(clocks: Floats) -> float:
             "The series have fewer than two samples, or their times do not increase. Send each "
             "series as samples in the order of time.",
         )
-    # The median passes over dropped rows; the mean about it undoes jitter and rounded times.
+    # The median ignores dropped rows; the mean of the steps near it removes jitter and rounding.
     median = np.quantile(forward, 0.5, method="lower")
     return float(forward[forward < 1.75 * median].mean())
 
@@ -102,7 +102,7 @@ def without_stray_times(clock: Floats, onsets: Floats, span: Span, main_run: flo
 
 
 def _latest_usual(starts: Floats, span: float, step: float) -> float:
-    """The latest start, but for those that are far later than most, and the very latest few."""
+    """The latest start, ignoring outliers and any well past the 98th percentile."""
     starts = starts[starts <= np.quantile(starts, 0.75, method="lower") + 0.15 * span]
     return float(starts[starts <= np.quantile(starts, 0.98, method="lower") + 0.99 * step].max())
 

@@ -1,4 +1,4 @@
-"""Series put on a grid by straight lines, with nothing cleaned, smoothed or extrapolated."""
+"""Linear interpolation of series onto a grid, with nothing cleaned, smoothed or extrapolated."""
 
 import numpy as np
 

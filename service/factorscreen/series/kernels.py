@@ -1,4 +1,4 @@
-"""Compiled loops, for the work on a screening's path that NumPy's cost per call would swamp.
+"""Numba kernels, for the hot path of a screening, where NumPy's overhead per call would dominate.
 
 Numba's cache notices changes to a kernel's own file only. So a kernel uses no kernel or constant
 of another file: whatever else it needs comes as an argument. Nor does numba check bounds, unless

@@ -17,7 +17,7 @@ def pad(rows: Sequence[Any], lengths: Sequence[int], *width: int) -> NDArray[np.
 
 
 def pad_clocks(clocks: Sequence[Any], lengths: Sequence[int]) -> NDArray[np.float64]:
-    """One row, where all are the very same clock."""
+    """Pad the series' times, or give a single row if all are the same object."""
     count = 1 if all(clock is clocks[0] for clock in clocks) else len(clocks)
     return pad(clocks[:count], lengths[:count])
 

@@ -1,4 +1,4 @@
-"""The one preparation that a model's cohort and every new curve pass through."""
+"""Preparation: the preprocessing that a model applies to its cohort and every new curve alike."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

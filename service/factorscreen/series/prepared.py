@@ -24,7 +24,7 @@ class Prepared(NamedTuple):
     parameters: Floats
     """The light-reflex `MEASURES`, as the mean over the eyes. NaN where one does not exist."""
     features: Floats
-    """Finite, steady forms of the parameters, in which a class model can take a distance."""
+    """The `FEATURES`: noise-robust, always finite forms of the parameters, for the class model."""
     bridged: Floats
     """The share of the model's times that was filled in."""
     unsmoothed: Floats

@@ -21,7 +21,7 @@ TEXT_FIELD_OF = {
 }
 """The field of a `SeriesSet` that each column of names fills."""
 
-_WIDEST = 10_000  # samples; longer series go down the rows
+_WIDEST = 10_000  # samples; longer series are written in the long layout
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -36,7 +36,7 @@ class Data(Tabular):
     """What the file says of them."""
     source: Source | None = None
     read_as: "Callable[[Signal], Data] | None" = field(default=None, init=False)
-    """Reads a file of unknown signal again, since a pupil's units and layout are read otherwise."""
+    """Rereads a file once its signal is known, since a pupil signal changes how it is parsed."""
 
     def __len__(self) -> int:
         return len(self.series)

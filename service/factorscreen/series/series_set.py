@@ -1,4 +1,4 @@
-"""Many series in one padded array, the form in which all series travel inside the service."""
+"""Many series in one padded array, the internal representation of all series."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

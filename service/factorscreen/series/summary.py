@@ -1,4 +1,4 @@
-"""What was read: the account of a set of series that goes back to whoever sent it."""
+"""The summary of a set of series that tells the sender what was read."""
 
 from collections import Counter
 from typing import Any

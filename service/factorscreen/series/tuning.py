@@ -1,4 +1,4 @@
-"""The constants of the preparation. A model stores its own, so a default reaches new fits only."""
+"""The constants of the preparation. A model stores its own, so edits affect only new fits."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, astuple, dataclass

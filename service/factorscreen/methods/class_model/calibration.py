@@ -13,7 +13,7 @@ from factorscreen.methods.class_model.profile import DISTANCES
 from factorscreen.methods.class_model.robust import centres_and_spreads
 from factorscreen.methods.class_model.stored import require_shapes
 
-ROOTED = len(DISTANCES)  # the leading statistics, which are compared by their cube roots
+ROOTED = len(DISTANCES)  # the first statistics are distances, compared by their cube roots
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,9 @@ class Calibration:
     limits: Floats
     spreads: Floats
     held_out: Floats
-    """The cohort's held-out scores, rising."""
+    """The cohort's held-out scores, in ascending order."""
     p_values: Floats
-    """The share of new members that is expected beyond each of `held_out`."""
+    """The conformal p-value at each score of `held_out`."""
 
     def __post_init__(self) -> None:
         statistics, curves = (self.limits.size,), (self.held_out.size,)
@@ -70,7 +70,10 @@ def subjects_needed(rate: float) -> int:
 def calibrate(
     statistics: Floats, weights: Floats, margins: Floats, subjects: Ints, rate: float
 ) -> Calibration:
-    """`statistics` are held out. Each scores weight × its standardised value − margin."""
+    """Set the limits from held-out `statistics`, so that `rate` of new subjects exceed one.
+
+    A curve's nonconformity score is the largest of weight × robust z-score − margin.
+    """
     scaled = _scaled(statistics)
     centres, spreads = centres_and_spreads(scaled)
     spreads /= weights
@@ -83,7 +86,7 @@ def calibrate(
 
 
 def _ranked(scores: Floats, subjects: Ints) -> tuple[Floats, Floats]:
-    """The scores, rising, with their conformal p-values: (1 + subjects beyond) / (1 + subjects)."""
+    """The sorted scores and their conformal p-values: (1 + subjects above) / (1 + subjects)."""
     order = np.argsort(scores)
     scores = scores[order]
     # Rounded, so that the weights of a subject's curves add up to exactly one.

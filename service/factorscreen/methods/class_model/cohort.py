@@ -18,7 +18,7 @@ class Cohort:
     subjects: Ints
     """A code for each curve's subject. The same person has the same code in every class."""
     features: Floats
-    """Curve × side measurement, finite. There may be none."""
+    """Curve × feature (a scalar such as the pupil's size), finite. There may be none."""
     sized: bool = False
     """Whether the first feature is the curve's size."""
 
@@ -28,7 +28,7 @@ class Cohort:
 
 
 def as_promised(cohorts: Sequence[Cohort], promise: Promise) -> list[Cohort]:
-    """The cohorts with the units that are held out as their subjects."""
+    """The cohorts as cross-validation groups them: for `same_subjects`, each curve is a subject."""
     if promise == "new_subjects":
         return list(cohorts)
     ends = np.cumsum([len(cohort.curves) for cohort in cohorts])
@@ -47,7 +47,7 @@ def subject_weights(subjects: Ints) -> Floats:
 def assign_folds(cohorts: Sequence[Cohort]) -> list[Ints]:
     """Each cohort's fold numbers. A subject has one fold, whatever classes they are in.
 
-    Subjects are dealt in turn, the smallest class first, so that every class is spread evenly.
+    Subjects are assigned round-robin, smallest class first, so that the folds are stratified.
     """
     rosters = sorted((np.unique(cohort.subjects) for cohort in cohorts), key=len)
     everyone, first_seen = np.unique(np.concatenate(rosters), return_index=True)

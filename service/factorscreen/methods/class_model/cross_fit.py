@@ -1,4 +1,4 @@
-"""Learn the calibrated rule, and score every curve with what was learned without its subject."""
+"""Fit the calibrated rule, with limits from cross-validation grouped by subject."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,11 +20,9 @@ from factorscreen.methods.class_model.training import NO_FOLD, Training
 from factorscreen.methods.extraction import Extraction
 
 DISTANCE_WEIGHTS = np.array([0.55, 0.55, 1.0])
-"""Of the `DISTANCES`. χ²_pattern detects most, so it takes most of the false alarms."""
+"""Each distance's weight in the nonconformity score. χ²_pattern detects most, so it weighs most."""
 DISTANCE_MARGINS = {1: 3.3, 5: 1.5}
-"""Where classes are taught, their ratios take the false alarms, and the distances' limits lie this
-many deviations further out. It depends on how many cohort subjects the rate allows past the limits:
-where that is one, a single artefact would otherwise set every limit."""
+"""Standard deviations added to the distances' limits in a model with alternative classes, which leaves the false alarms to the likelihood ratios. The key is how many cohort subjects the rate allows past the limits: where that is one, a single artefact would otherwise set every limit."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +95,7 @@ def _cross_fit(
 
 
 def _guarded(profile: Profile, cohort: Cohort, constant: Bools) -> Profile:
-    """Guard the points that were `constant` in any fold, unless members too depart from them."""
+    """Set `guards_constants` if each point that is `constant` in a fold is so in all the cohort."""
     curves = cohort.curves[:, constant]
     rounding = ROUNDING * np.abs(curves[0]) + ROUNDING * profile.curves.rms.max()
     if not constant.any() or (np.ptp(curves, axis=0) > rounding).any():

@@ -1,7 +1,7 @@
 """Whether a station's recent factor scores have moved from the cohort's.
 
-For each of several moments at which a shift may have begun, everyone screened since gives one
-bounded deviation: from the cohort's centre, or from their own earlier scores if they have any.
+A change-point test. For each candidate start in `LOOKBACKS`, everyone screened since gives one
+clipped z-score: against the cohort's mean, or their own earlier scores if they have any.
 """
 
 from dataclasses import dataclass
@@ -19,9 +19,9 @@ LIMIT = 4.2
 SLACK = 0.15
 """A smaller shift, in rms deviations, is not drift: a few impaired people could cause it."""
 BOUND = 2.0
-"""The most that one person can deviate, however extreme their scores."""
+"""Each person's z-score is clipped to this, so that a few extreme people cannot signal drift."""
 MOST_REPEATS = 3
-"""A person's further screenings are not trusted to average out more of their variation."""
+"""Averaging a person's screenings is taken to reduce their variance by at most this factor."""
 LEAST_WITHIN, LEAST_REPEATS = 0.1, 20
 
 
@@ -33,7 +33,7 @@ class Drift:
     factor: int | None
     direction: Literal["up", "down"] | None
     counted: int
-    """The people behind the statistic, each once."""
+    """The number of distinct people in the statistic."""
 
 
 def factor_norms(factors: Floats, subjects: Ints) -> FactorNorms:
@@ -56,7 +56,7 @@ def detect_drift(model: ClassModel, factors: Floats, subjects: Ints) -> Drift:
     within = _within_variance(scores, counts[0, -1], sums[:, -1], people)[:, None, None]
 
     earlier, present = counts[:, -1:] - counts, counts > 0
-    # The weight of a person's earlier mean in the best guess at their level.
+    # Shrinkage: the weight of a person's earlier mean in the estimate of their own level.
     trusted = np.minimum(earlier, MOST_REPEATS) * (1 - within)
     memory = trusted / (trusted + within)
     expected = memory * (sums[:, -1:] - sums) / np.maximum(earlier, 1)
@@ -76,7 +76,7 @@ def detect_drift(model: ClassModel, factors: Floats, subjects: Ints) -> Drift:
 
 
 def _recent_sums(values: Floats, people: Ints) -> Floats:
-    """Row × lookback × person: the sum of a person's values among the last so many."""
+    """Row × lookback × person: the sum of a person's values in the last `lookback` screenings."""
     shape = len(LOOKBACKS), int(people.max()) + 1
     cells = np.searchsorted(LOOKBACKS, np.arange(len(people), 0, -1)) * shape[1] + people
     sums = [np.bincount(cells, row, shape[0] * shape[1]).reshape(shape) for row in values]
@@ -84,7 +84,7 @@ def _recent_sums(values: Floats, people: Ints) -> Floats:
 
 
 def _within_variance(scores: Floats, counts: Floats, sums: Floats, people: Ints) -> Floats:
-    """For each factor, the share of its variance that lies between one person's screenings."""
+    """The within-subject share of each factor's variance."""
     repeats = len(people) - len(counts)
     if repeats < LEAST_REPEATS:
         return np.full(len(scores), 0.5)

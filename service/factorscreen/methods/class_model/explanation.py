@@ -10,7 +10,7 @@ from factorscreen.methods.class_model.model import BAND_WIDTH, ClassModel
 MOST_STRETCHES = 3
 LEAST_SHARE = 0.1
 FAR_OUTSIDE = 3.0
-"""A curve this many rms deviations from the mean is explained by that, whatever its shape."""
+"""A curve that gets this many rms deviations from the mean is always compared with the mean."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Stretch:
 class Explanation:
     stretches: tuple[Stretch, ...]
     factors: tuple[int, ...]
-    """Those outside their own 95% range, the farthest first."""
+    """The factors whose scores are outside their 95% range, the farthest first."""
     of_shape: bool
     """Whether the stretches depart from the curve that its own factors predict, not the mean."""
 
@@ -34,7 +34,7 @@ class Explanation:
 def explain(
     model: ClassModel, curves: Floats, *, segment_length: int | None = None
 ) -> list[Explanation]:
-    """No stretch crosses a multiple of `segment_length`, where an unfolded variable ends."""
+    """No stretch crosses a multiple of `segment_length`, where one variable's samples end."""
     if not len(curves):
         return []
     fitted = model.profile.curves
@@ -59,7 +59,7 @@ def _far_factors(sizes: list[float]) -> tuple[int, ...]:
 
 
 def _stretches(deviations: Floats, segment_length: int) -> list[list[Stretch]]:
-    """For each row, the runs of one sign, cut to their large part, with the most squares."""
+    """Each row's runs of one sign with the largest sums of squares, trimmed of small deviations."""
     count, points = deviations.shape
     squares = deviations * deviations
     large = squares > np.minimum(squares.max(axis=1, keepdims=True) / 4, BAND_WIDTH**2)

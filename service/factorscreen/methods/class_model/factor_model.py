@@ -27,7 +27,7 @@ class FactorModel:
     """Time point × axis: the leading eigenvectors of the correlation matrix R."""
     eigenvalues: Floats
     ridge: float
-    """R stands for axes · diag(eigenvalues) · axesᵀ + ridge · I. Zero needs all the axes."""
+    """R ≈ axes · diag(eigenvalues) · axesᵀ + ridge · I. A ridge of 0 needs all eigenvectors."""
     scoring: Scoring
     guards_constants: bool = False
     """Whether a departure counts in χ²_u where the rms is zero. Otherwise it is left out."""
@@ -46,7 +46,7 @@ class FactorModel:
         require(self.eigenvalues.min() + self.ridge > 0, "a variance is not positive")
 
     def measure(self, curves: Floats) -> tuple[Floats, Floats]:
-        """Each curve's χ²_u, χ²_f and distance along the strong axes, and its common factors."""
+        """Each curve's χ²_u, χ²_f and distance along the leading axes, and its factor scores."""
         if len(curves) > BLOCK_ROWS:
             starts = range(0, len(curves), BLOCK_ROWS)
             blocks = [self.measure(curves[start : start + BLOCK_ROWS]) for start in starts]
@@ -102,7 +102,7 @@ class FactorModel:
         return np.hstack([regression, axes]), weights
 
     def _level_weight(self) -> float:
-        """An axis with nearly all the variance is the curves' level, which χ²_f guards already."""
+        """An axis with nearly all the variance is the curves' level, which χ²_f tests already."""
         rest = 1 - self.eigenvalues[0] / max(np.count_nonzero(self.rms), 1)
         return float(min(max(rest / self.scoring.shape_share, self.scoring.least_level_weight), 1))
 
@@ -112,9 +112,9 @@ def fit_factor_model(
 ) -> FactorModel:
     """The regularised model, in which neither statistic can be negative.
 
-    A fold is given the `whole` cohort's model, and takes no eigenvalue above that model's. Fewer
-    curves inflate the eigenvalues of noise, which would shrink the held-out statistics, and with
-    them the limits, below what new curves get.
+    In cross-validation, a fold's eigenvalues are capped at those of the `whole` cohort's model.
+    Fewer curves inflate the eigenvalues of noise, which would shrink the held-out statistics, and
+    with them the limits, below what new curves get.
     """
     rms, correlation = moments.standardised()
     values, axes = leading_axes(correlation, factors)

@@ -11,7 +11,7 @@ from factorscreen.methods.class_model.stored import require_shapes
 
 RIDGE = 0.2
 WEIGHT = 2.0
-"""Beside the curve's own part of χ²_pattern."""
+"""The weight of the features' distance in χ²_pattern, relative to the curve's."""
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class FeatureModel:
     means: Floats
     whitening: Floats
     size_scale: float = 0.0
-    """1 / the deviation of the first feature, where that is the curve's size; otherwise 0."""
+    """1 / the standard deviation of the first feature, if that is the curve's size; else 0."""
 
     def __post_init__(self) -> None:
         count = self.means.size

@@ -1,4 +1,4 @@
-"""Fit a class model under either rule, and report on it."""
+"""Fit a class model under the calibrated or the published rule, and report on it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

@@ -32,7 +32,7 @@ class FitReport:
     eigenvalues: Floats
     false_alarm_rate: Rate
     suspects: tuple[int, ...]
-    """Rows far from the rest. They count in the calibration, but not in the estimates."""
+    """The rows of outliers. They count in the calibration, but not in the estimates."""
     left_out_points: tuple[int, ...]
     warnings: tuple[str, ...]
     held_out_chi2_u: Floats

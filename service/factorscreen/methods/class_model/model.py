@@ -1,4 +1,4 @@
-"""A fitted class model, and its answer for new curves."""
+"""A fitted class model, and the scoring of new curves with it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -64,7 +64,7 @@ class Alternative:
 
 @dataclass(frozen=True)
 class FactorNorms:
-    """The cohort's factor scores, against which a station's are watched for drift."""
+    """The mean and standard deviation of the cohort's factor scores, for the drift test."""
 
     centres: Floats
     spreads: Floats
@@ -125,7 +125,7 @@ class ClassModel:
         return dict(zip(names, values.tolist(), strict=False))
 
     def band(self) -> tuple[Floats, Floats]:
-        """At each time point, the range of 95% of a normal cohort. It decides nothing."""
+        """At each time point, the mean ± 1.96 rms deviations. No decision depends on it."""
         return self.means - BAND_WIDTH * self.rms, self.means + BAND_WIDTH * self.rms
 
     def score(self, curves: Floats, features: Floats) -> Scores:
@@ -174,8 +174,8 @@ class ClassModel:
 def simulate_curves(model: ClassModel, count: int, rng: np.random.Generator) -> Floats:
     """Normal curves with the cohort's means, rms deviations and leading correlations.
 
-    They are drawn along all the stored axes, not the factors alone, because individual factors
-    are correlated in time. What the axes leave of a point's variance is independent noise.
+    They are drawn along all the stored axes, not the factors alone, because the unique factors are
+    correlated in time. What the axes leave of a point's variance is independent noise.
     """
     fitted = model.profile.curves
     shapes = np.ascontiguousarray(fitted.axes) * np.sqrt(fitted.eigenvalues)

@@ -1,4 +1,7 @@
-"""Sums of rows and of their products. A fold's are the whole cohort's less the held-out rows'."""
+"""Sufficient statistics of a covariance matrix: column sums and cross-products.
+
+A cross-validation fold gets its own by subtracting the held-out rows from the whole cohort's.
+"""
 
 from dataclasses import dataclass
 from typing import Self
@@ -15,7 +18,7 @@ ROUNDING = 1e-12
 @dataclass(frozen=True)
 class Moments:
     origin: Floats
-    """Near the mean. Rows are measured from it, which keeps a small spread on a large level."""
+    """A point near the mean, subtracted from every row to avoid catastrophic cancellation."""
     count: int
     sums: Floats
     products: Floats
@@ -70,7 +73,7 @@ def reciprocal(scales: Floats) -> Floats:
 
 
 def _sums(table: Floats, rows: Ints, origin: Floats) -> tuple[Floats, Floats]:
-    """`rows` rise, so as many as the table has are all of them, and need no gathering."""
+    """`rows` are sorted and distinct, so a full count of them is the table, and can be sliced."""
 
     def block_sums(start: int) -> tuple[Floats, Floats]:
         part = slice(start, start + BLOCK_ROWS)

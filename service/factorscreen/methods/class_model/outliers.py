@@ -1,4 +1,4 @@
-"""Find the curves that lie so far from the rest that they would bend the estimates."""
+"""Find the outlying curves that would distort the estimated means and correlations."""
 
 import numpy as np
 
@@ -10,12 +10,12 @@ from factorscreen.methods.class_model.scoring import NEW_FITS
 from factorscreen.methods.class_model.spectrum import leading_axes, ridge_after
 
 FAR = 6.0
-"""In spreads of the distances' cube roots."""
+"""The outlier cut-off, in robust standard deviations of the distances' cube roots."""
 MOST_SHARE = 0.15
 LEAST_ROWS = 12
 PILOT_ROWS, PILOT_FACTORS = 2000, 6
 ROUNDS = 3
-"""The worst curves hide the next worst, so the search is repeated without them."""
+"""The worst outliers mask lesser ones, so the search is repeated without them."""
 
 
 def find_outliers(table: Floats) -> Bools:
@@ -41,7 +41,7 @@ def find_outliers(table: Floats) -> Bools:
 
 
 def _distances(table: Floats, rows: Ints) -> Floats:
-    """Each row's regularised Mahalanobis distance from `rows`, itself left out."""
+    """Each row's regularised, leave-one-out Mahalanobis distance from `rows`."""
     moments = Moments.of(table, rows)
     rms, correlation = moments.standardised()
     values, axes = leading_axes(correlation, PILOT_FACTORS)

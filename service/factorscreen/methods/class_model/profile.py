@@ -17,14 +17,14 @@ class Profile:
     features: FeatureModel | None
 
     def measure(self, curves: Floats, features: Floats) -> tuple[Floats, Floats]:
-        """The `DISTANCES`, a column each, and the common factors."""
+        """The `DISTANCES`, a column each, and the factor scores."""
         distances, factors = self.curves.measure(curves)
         scoring = self.curves.scoring
         if self.features:
-            # Artefacts distort a curve more than its features, so the curve's part levels off.
+            # Artefacts distort a curve more than its features, so the curve's part is damped.
             damped = scoring.damping * np.log1p(distances[:, 2] / scoring.damping)
             distances[:, 2] = damped + self.features.measure(features, scoring)
         else:
-            # Without features, only the factors can tell of a grossly wrong size.
+            # Without features, only the factors can reveal an extreme size.
             distances[:, 2] += scoring.tail_penalty(factors).sum(axis=1)
         return distances, factors

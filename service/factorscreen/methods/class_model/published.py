@@ -1,4 +1,4 @@
-"""The paper's rule as printed: plain estimates, no ridge, and χ² quantiles for limits."""
+"""The rule of Garbaruk et al. (2017): sample estimates, no ridge, and χ² quantiles as limits."""
 
 import numpy as np
 from scipy.special import chdtri

@@ -50,7 +50,7 @@ def roc_curve(
     reference_places, other_places = np.split(places, [len(reference_scores)])
     alarms = _running_share(reference_places, reference_weights, len(levels))
     hits = _running_share(other_places, other_weights, len(levels))
-    # DeLong's placements, summed by subject, so that repeats and paired curves count rightly.
+    # DeLong's placement values, clustered by subject, since one person's curves are correlated.
     outranked = (hits[reference_places] + hits[reference_places + 1]) / 2
     outranking = 1 - (alarms[other_places] + alarms[other_places + 1]) / 2
     auc = float(np.average(outranking, weights=other_weights))

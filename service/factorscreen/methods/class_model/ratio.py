@@ -15,17 +15,17 @@ LEAST_FACTORS = 5
 """The ridge is the eigenvalue after the reference's factors, or after this many."""
 LEAST_KEPT = 0.02
 FEATURE_WEIGHT = 0.5
-"""All features together weigh this share of all time points together."""
+"""The features' total weight, as a share of the time points' total weight."""
 
 
 @dataclass(frozen=True)
 class Ratio:
-    """Linear, because both classes are given their pooled covariance."""
+    """A linear discriminant: both classes are taken as normal, with their pooled covariance."""
 
     origin: Floats
     """The reference's means: time points first, then features."""
     direction: Floats
-    """Scaled so that the reference's positions along it have a deviation of 1."""
+    """Scaled so that the reference's positions along it have a standard deviation of 1."""
     slope: float
     separation: float
     """The Mahalanobis distance between the two classes' means."""
@@ -36,7 +36,7 @@ class Ratio:
         require(self.slope >= 0 and self.separation >= 0, "a ratio has a negative scale")
 
     def position(self, table: Floats) -> Floats:
-        """How far towards the alternative each row of curve and features lies, in deviations."""
+        """The discriminant score of each row (curve, then features), in standard deviations."""
         return (table - self.origin) @ self.direction
 
     def log_ratio(self, positions: Floats) -> Floats:
@@ -65,7 +65,7 @@ def fit_ratio(reference: Moments, other: Moments, points: int, factors: int) -> 
 def _discriminant(pooled: Floats, difference: Floats, error: float, factors: int) -> Floats:
     """Fisher's (pooled + ridge)⁻¹ · difference, less the part that sampling error explains."""
     values, axes = leading_axes(pooled, factors)
-    # Small classes give rough axes, and need more of the ridge.
+    # Small classes give noisy eigenvectors, and need a larger ridge.
     ridge = max(ridge_after(values, factors), error * values[1:].sum())
     along = difference @ axes
     rest = difference - axes @ along

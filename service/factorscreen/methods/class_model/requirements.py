@@ -1,4 +1,4 @@
-"""The refusals that can be known before a fit starts."""
+"""Checks of a fit's cohorts and options that can be made before it starts."""
 
 from collections.abc import Mapping
 
@@ -29,7 +29,7 @@ def check_fit(reference: Cohort, options: RuleOptions, alternatives: Mapping[str
 def check_inputs(
     reference: Cohort, options: RuleOptions, alternatives: Mapping[str, Cohort]
 ) -> None:
-    """All the checks that a fit does not make in passing."""
+    """Every check but that for a singular correlation matrix, which the fit itself makes."""
     if alternatives and options.rule == "published":
         raise Refusal(
             "alternatives_need_calibration",
@@ -50,7 +50,7 @@ def check_inputs(
 
 
 def check_class(cohort: Cohort, options: RuleOptions) -> None:
-    """Refuse a cohort that cannot have a membership decision."""
+    """Refuse a cohort that is too small or too uniform for a class model of its own."""
     varying = _varying_points(cohort)
     if not varying and len(cohort.curves) > 1:
         raise Refusal(

@@ -1,4 +1,4 @@
-"""What may be chosen about the rule of a class model."""
+"""The options of a class model's decision rule."""
 
 from typing import Annotated, Literal
 
@@ -20,10 +20,13 @@ class RuleOptions(Options):
     """`calibrated` keeps `false_alarm_rate` on new subjects. `published` is the paper's rule,
     which rejects far more of them than its confidence levels suggest."""
     false_alarm_rate: Annotated[float, Field(ge=1e-6, le=0.5)] = 0.05
-    """The calibrated rule's promise. It needs at least 1/rate − 1 subjects."""
+    """The share of new members that the calibrated rule rejects.
+
+    It needs at least 1/rate − 1 subjects.
+    """
     confidence_u: Confidence = 0.95
     """The published rule's level for χ²_u."""
     confidence_f: Confidence = 0.95
     """The published rule's level for χ²_f."""
     promise: Promise = "new_subjects"
-    """Whom the rate is promised to. `same_subjects` suits one person's own model."""
+    """Whom `false_alarm_rate` holds for. `same_subjects` suits one person's own model."""

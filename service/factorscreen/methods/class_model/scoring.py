@@ -17,7 +17,7 @@ class Scoring:
     """A first axis that leaves under `shape_share` of the variance is the curves' level. Its
     weight falls in proportion, down to the least."""
     damping: float
-    """Beside features, the curve's part d of χ²_pattern is damping × log(1 + d / damping)."""
+    """With features, the curve's part d of χ²_pattern is damping × log(1 + d / damping)."""
     penalty_from: float
     penalty_to: float
     penalty_divisor: float
@@ -31,7 +31,7 @@ class Scoring:
     def tail_penalty(self, z: Floats) -> Floats:
         """(z² − from²)³ / divisor, for z between the two bounds: 21 at z = 4, and 256 at 5.
 
-        Artefacts give the distances heavy tails, so their limits must be loose, and a gross
+        Artefacts give the distances heavy tails, so their limits must be loose, and an extreme
         deviation that was only squared would stay inside them.
         """
         least, most = self.penalty_from**2, self.penalty_to**2

@@ -8,7 +8,7 @@ from factorscreen.arrays import Floats
 from factorscreen.methods.extraction.eigen import orthonormal, ritz_pairs
 
 SPARE_AXES = 9
-"""Axes kept beyond the factors. Later ones lie under the ridge, which hides their differences."""
+"""Eigenvectors kept beyond the factors. Later eigenvalues are small beside the ridge."""
 LEAST_RIDGE = 1e-6
 """For curves without any noise, whose eigenvalues after the factors are zero."""
 MOST_AUTOMATIC_FACTORS = 8
@@ -17,9 +17,9 @@ NOISE_MARGIN = 1.2
 
 
 def leading_axes(correlation: Floats, factors: int) -> tuple[Floats, Floats]:
-    """Leading eigenvalues and vectors, by a fixed number of power steps from a fixed start.
+    """Leading eigenvalues and vectors, by two steps of subspace iteration from a fixed start.
 
-    A start taken from the whole cohort would tell a fold about its held-out curves.
+    A start taken from the whole cohort would leak the held-out curves into a fold.
     """
     basis = _start(len(correlation), factors + SPARE_AXES)
     for _ in range(2):
@@ -34,7 +34,7 @@ def ridge_after(values: Floats, factors: int) -> float:
 
 
 def choose_factors(correlation: Floats, curves: int) -> int:
-    """The factors that stand clear of noise and carry a fair share of the variance.
+    """The number of eigenvalues that exceed those of noise and explain enough of the variance.
 
     Each further factor spreads the false alarms over one more direction, so weak ones cost power.
     The share is of all variance, or of what the first factor, often the mere level, leaves.

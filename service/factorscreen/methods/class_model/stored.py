@@ -1,4 +1,4 @@
-"""Checks on the parts of a model, which may come from a user's file."""
+"""Shape checks on the arrays of a model, which may come from a user's file."""
 
 import numpy as np
 

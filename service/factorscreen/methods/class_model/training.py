@@ -1,4 +1,4 @@
-"""One class in cross-validation: its estimates with any one fold, and its outliers, left out."""
+"""One class's training data: estimates without its outliers and without a given fold."""
 
 from functools import cached_property
 

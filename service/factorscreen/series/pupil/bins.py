@@ -44,7 +44,7 @@ class Binning(NamedTuple):
 def fill_bins(
     traces: Traces, binning: Binning, noises: Floats, tuning: Tuning
 ) -> tuple[Floats, Ints]:
-    """The bins of each trace, and the first and the stop of those that it fills."""
+    """The bins of each trace, and the index range [first, stop) of those that it fills."""
     times, _, counts, _ = traces
     origin, width, size, _, stop = binning
     size = min(size, max(stop, _bins_reached(times, counts, origin, width, tuning.latest_seconds)))
@@ -107,7 +107,7 @@ def _fill(
 def _unbroken(
     t: Floats, count: int, start: float, end: float, longest: float, tuning: Tuning
 ) -> tuple[int, int, int]:
-    """The samples around `start` to `end`, as far as a gap too long to bridge; and if any gap."""
+    """The index range around `start` to `end` with no unbridgeable gap, and the count of gaps."""
     low, high, gaps = 0, count, 0
     for i in range(count - 1):
         gaps += t[i + 1] - t[i] > tuning.short_gap
@@ -126,7 +126,7 @@ def _average(
 ) -> None:
     """The mean, over each bin, of the straight lines between the samples.
 
-    Each edge's sample is found by arithmetic: with jitter, a search would guess wrong every time.
+    The sample at each bin edge is computed: with jitter, a search would mispredict its branches.
     """
     areas, owners, totals = scratch  # the areas are doubled, and halved at the end
     edges, rate = len(out) + 1, 1 / width
@@ -159,7 +159,10 @@ def _bridge(
     out: Floats,
     tuning: Tuning,
 ) -> None:
-    """Span a gap by the cubic that meets both flanks, as straight as their noise makes wise."""
+    """Fill a gap with a cubic Hermite curve between the lines fitted on its two sides.
+
+    The noisier the trace, the more their slopes are shrunk towards the chord's.
+    """
     t0, v0, slope0, spread0 = _flank(t, v, before, -1, tuning)
     t1, v1, slope1, spread1 = _flank(t, v, before + 1, 1, tuning)
     chord = (v1 - v0) / (t1 - t0)
@@ -185,7 +188,7 @@ def _extend(
     out: Floats,
     tuning: Tuning,
 ) -> None:
-    """Fill the little by which a station's clock may fall short of the model's times."""
+    """Extrapolate linearly where a recording falls just short of the model's times."""
     if len(out):
         centre, level, slope, _ = _flank(t, v, edge, inwards, tuning)
         for j in range(len(out)):

@@ -32,7 +32,7 @@ def remove_blinks(
 
 
 class _Scale(NamedTuple):
-    """What turns the constants of `tuning` into one trace's own units and samples."""
+    """The scales that convert the constants of `tuning` to one trace's own units and samples."""
 
     millimetre: float
     noise: float
@@ -173,7 +173,7 @@ def _dip_at(
         first -= 1
     while last < count - lag - 1 and t[last] - t[jump] < tuning.jumps_apart:
         last += 1
-    # Before a fall comes no partner: a rise that steep would have been met first.
+    # A fall's opposite jump can only come later: an earlier rise would have been found first.
     partner, best = -1, 0.0
     for i in range(first if sign > 0 else jump, last + 1):
         opposite = (
@@ -211,7 +211,7 @@ def _blank(
     scale: _Scale,
     span: tuple[float, float],
 ) -> float:
-    """Blank a blink between two samples, with its edges. Gives its length if it touches `span`."""
+    """Set a blink and its edges to NaN. Gives its duration if it overlaps `span`, and else 0."""
     millimetre, noise, step, tuning = scale
     start = t[before] + step if before >= 0 else t[0]
     end = t[after] - step if after < count else t[count - 1]

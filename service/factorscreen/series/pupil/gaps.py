@@ -8,7 +8,7 @@ from factorscreen.series.kernels import kernel
 from factorscreen.series.pupil.traces import Traces
 from factorscreen.series.tuning import Packed, Tuning
 
-# What is measured of each trace, and the fault that it is beyond its limit.
+# What is measured of each trace, and the fault that it gets for exceeding that limit.
 _LOST, _BRIDGE, _BLINK, _HOLE, _HIDDEN, _EDGE, _NOISE = range(7)
 _FAULTS = np.array(
     [

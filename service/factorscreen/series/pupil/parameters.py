@@ -33,7 +33,7 @@ FEATURES: tuple[str, ...] = (
 
 
 class Reflex(NamedTuple):
-    """What a model knows of a reflex before it measures one."""
+    """The model's constants that the kernels need to measure a reflex."""
 
     origin: float
     width: float
@@ -143,12 +143,12 @@ def _quartile_places(
 
 @subkernel
 def _onset(v: Floats, first: int, stop: int, tuning: Tuning) -> float:
-    """The place of the peak acceleration of the constriction, between two bins."""
+    """The fractional bin at which the constriction's acceleration nears its peak."""
     onset, sharpest = first, 0.0
     for j in range(first, stop):
         if _bend(v, j) < sharpest:
             onset, sharpest = j, _bend(v, j)
-    # Smoothing turns a sudden start into a peak that lags it, so take the peak's near shoulder.
+    # Smoothing turns a sudden start into a peak that lags it, so take the peak's rising edge.
     shoulder = tuning.onset_share * sharpest
     while onset > first and _bend(v, onset - 1) <= shoulder:
         onset -= 1
@@ -160,7 +160,7 @@ def _onset(v: Floats, first: int, stop: int, tuning: Tuning) -> float:
 
 @subkernel
 def _mean_speed(v: Floats, lowest: int, stop: int, minimum: float, height: float) -> float:
-    """The change a bin between 10% and 90% of a slope that rises from `lowest` towards `stop`."""
+    """The change per bin between 10% and 90% of a slope that rises from `lowest` towards `stop`."""
     low = _crossing(v, lowest, stop, minimum + 0.1 * height)
     high = _crossing(v, lowest, stop, minimum + 0.9 * height)
     return 0.8 * height / abs(high - low) if high != low else np.nan
@@ -194,7 +194,7 @@ def _bend(v: Floats, j: int) -> float:
 
 @subkernel
 def _vertex(before: float, least: float, after: float) -> float:
-    """How far from the middle of three points, the lowest, their parabola turns."""
+    """Parabolic interpolation: the offset of the minimum from the middle of three points."""
     if min(before, after) <= least:
         return 0.0
     return (before - after) / (2 * ((before - least) + (after - least)))

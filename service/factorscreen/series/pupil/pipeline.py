@@ -21,7 +21,7 @@ from factorscreen.series.pupil.smoothing import at_places, gaussian, low_pass
 from factorscreen.series.pupil.traces import read_traces
 from factorscreen.series.tuning import Tuning
 
-SAME_TIME = 1e-6  # seconds; a clock that counts from 1970 is no more exact
+SAME_TIME = 1e-6  # seconds; about the precision of a Unix timestamp in float64
 AT_AN_EDGE = Fault.GAP_AT_EDGE | Fault.TOO_SHORT
 
 
@@ -69,7 +69,7 @@ class Pipeline:
     def _run(
         self, recordings: Recordings, window: tuple[float, float], keep_unsmoothed: bool
     ) -> tuple[Prepared, Bools]:
-        """From the samples within `window`. Also gives the rows that have others."""
+        """Prepare the samples within `window`. Also marks the rows with samples outside it."""
         unit, constriction_end, tuning = self.plan.unit, self.plan.constriction_end, self.tuning
         traces, unreadable, cropped = read_traces(
             recordings, unit, window, self.needed, self.longest_step, tuning

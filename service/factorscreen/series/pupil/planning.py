@@ -13,7 +13,7 @@ from factorscreen.series.series_set import SeriesSet, Signal
 from factorscreen.series.tuning import Tuning
 
 LONGEST_STEP = 0.21  # seconds: 5 Hz
-SHORTEST_STEP = 1 / 130  # a denser clock only repeats itself once it is low-passed
+SHORTEST_STEP = 1 / 130  # a denser grid adds no information after the low-pass
 COARSE_STEP = 0.02
 LATEST_START, EARLIEST_END, LONGEST_SPAN = 0.15, 0.5, 120.0
 CONSTRICTED = 0.95  # of the cohort's amplitude
@@ -91,7 +91,7 @@ def _baselines(clocks: Floats, values: Floats, grid: Floats) -> Floats:
 
 
 def _constriction(clocks: Floats, values: Floats, unit: Unit) -> tuple[float, float]:
-    """Its end and its amplitude, read from the cohort's median curve in bins of 50 ms."""
+    """The constriction's end and amplitude, read from the cohort's median curve in bins of 50 ms."""
     width = 0.05
     inside = (clocks >= 0) & (clocks < LATEST_MINIMUM) & (values > unit.least)
     bins, values = (clocks[inside] / width).astype(np.int64), values[inside]

@@ -1,7 +1,7 @@
-"""Take the sender's choice of baseline out of curves that are relative to one.
+"""Renormalise baseline-corrected curves, so that the sender's baseline window does not matter.
 
 A cohort of such curves hardly varies where its baseline was taken. So a curve that another program
-related to another window would be far outside the class, whatever the pupil did.
+normalised to another window would be far outside the class, whatever the pupil did.
 """
 
 from dataclasses import dataclass

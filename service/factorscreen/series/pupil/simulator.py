@@ -48,7 +48,7 @@ class Reflexes:
     baseline: Floats
     """The diameter in the dark, in mm."""
     depth: Floats
-    """The share of the baseline by which the pupil would constrict if it never let go."""
+    """The share of the baseline by which the pupil would constrict if it never redilated."""
     latency: Floats
     constriction: Floats
     """The time constant of the sphincter."""
@@ -227,7 +227,7 @@ def _settle(elapsed: Floats, constant: Floats) -> Floats:
 
 
 def _log_normal(rng: np.random.Generator, spread: float, count: int) -> Floats:
-    """Factors about 1. Bodies have bounds, so the rare draw past three spreads is made again."""
+    """Log-normal factors of median 1, truncated at ±3σ to keep the traits physiological."""
     draws = rng.standard_normal(count)
     while (far := np.abs(draws) > 3).any():
         draws[far] = rng.standard_normal(far.sum())

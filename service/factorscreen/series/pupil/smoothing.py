@@ -1,4 +1,4 @@
-"""The low-pass that every curve shares, and the way from bins to the model's times."""
+"""The Gaussian low-pass of pupil curves, and interpolation from bins to the model's times."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The first step: each eye's samples, aligned on the flash, less those that are no pupil."""
+"""The first step: align each eye's samples (a trace) on the flash, and drop impossible values."""
 
 from typing import NamedTuple
 
@@ -124,7 +124,7 @@ def _crop(t: Floats, v: Floats, length: int, first: float, last: float) -> tuple
 
 @subkernel
 def _usual_step(t: Floats, count: int, tuning: Tuning) -> float:
-    """The mean step, but for dropped rows; -1 if a time does not increase."""
+    """The mean sampling interval, gaps excluded; -1 if a time does not increase."""
     step, used = (t[count - 1] - t[0]) / (count - 1), count - 1
     for _ in range(4):
         total, usual, backwards = 0.0, 0, 0
@@ -146,7 +146,7 @@ def _usual_step(t: Floats, count: int, tuning: Tuning) -> float:
 def _keep_possible(
     t: Floats, v: Floats, count: int, least: float, greatest: float
 ) -> tuple[int, int]:
-    """How many samples are left, and how many went that were neither null nor a blink code."""
+    """How many samples are left, and how many of those dropped were neither null nor a blink code."""
     kept = impossible = 0
     for i in range(count):
         kept += (v[i] >= least) & (v[i] <= greatest)

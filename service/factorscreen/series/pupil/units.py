@@ -1,4 +1,4 @@
-"""What the values of a pupil signal can be, and so what is a blink code or a wrong unit."""
+"""The plausible range of each pupil signal, by which blink codes and wrong units are detected."""
 
 from dataclasses import astuple, dataclass
 
@@ -22,7 +22,7 @@ class Unit:
     """The value of a pupil of no size."""
     least: float
     greatest: float
-    """A sample outside `least` to `greatest` is no pupil."""
+    """A sample outside `least` to `greatest` is dropped as impossible."""
     least_mean: float
     greatest_minimum: float
     """A recording with a lower mean, or that never comes down to this, is in another unit."""
