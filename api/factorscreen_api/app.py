@@ -48,7 +48,7 @@ def create_routes() -> FastAPI:
         title="factorscreen",
         version=version("factorscreen"),
         description=DESCRIPTION,
-        servers=[{"url": "."}],  # beside the document, wherever a proxy puts that
+        servers=[{"url": "."}],  # relative, so that it holds behind a proxy
         docs_url=None,
         redoc_url=None,
         static_url=f"/{_SWAGGER_FILES}",

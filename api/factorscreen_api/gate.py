@@ -1,4 +1,4 @@
-"""The only middleware: each request's id, key and size, then its errors, log line and metrics.
+"""The only middleware: request ids, authentication, body limits, errors, logging and metrics.
 
 Key and size are checked before any of the body is read. The gate answers every error, so it calls
 FastAPI's router without FastAPI's own middleware.

@@ -68,7 +68,7 @@ def serve(host: str, port: int, api_processes: int, with_demo: bool, with_worker
             http=Http11,
             ws="none",
             timeout_graceful_shutdown=GRACE_SECONDS,
-            timeout_worker_healthcheck=60,  # parsing a huge body holds the interpreter for long
+            timeout_worker_healthcheck=60,  # parsing a huge body holds the GIL for long
         )
 
 

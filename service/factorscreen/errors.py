@@ -1,4 +1,4 @@
-"""Every way in which the service says no. Each becomes an RFC 9457 problem on the wire."""
+"""The errors that callers see. Over HTTP, each becomes an RFC 9457 problem."""
 
 
 class Refusal(Exception):

@@ -1,4 +1,4 @@
-"""What all options and results on the wire are built from."""
+"""The base classes and field types of all request and response bodies."""
 
 from typing import Annotated, Any
 

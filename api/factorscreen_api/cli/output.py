@@ -61,7 +61,7 @@ def percent(rate: Fields | float | None) -> str | None:
 
 @contextmanager
 def new_file(path: Path, force: bool) -> Iterator[Path]:
-    """A private draft to write to, which becomes `path` only if the writing succeeds."""
+    """An owner-only temporary file, which becomes `path` only if the writing succeeds."""
 
     def check() -> None:
         if path.exists() and not path.is_file():

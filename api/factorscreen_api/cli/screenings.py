@@ -24,7 +24,7 @@ from factorscreen_api.cli.datasets import Protocol, Signal, Subject, view_source
 from factorscreen_api.cli.options import Settings, as_form
 from factorscreen_api.cli.output import Failure, Fields, facts, note, say, table
 
-# Gravest first. 1 is an error and 2 a wrong usage, so neither is a decision.
+# Most severe first. 1 is an error and 2 a wrong usage, so neither is a decision.
 EXIT_CODES = {"non_member": 3, "retake": 4, "member": 0}
 
 Time = Annotated[str | None, typer.Option(help="ISO 8601; UTC unless it names a zone.")]

@@ -27,7 +27,7 @@ class _Files(StaticFiles):
 
 
 def mount_console(app: FastAPI) -> None:
-    """Takes `/` and `/console/...` only, so any other path still gets the API's own problem."""
+    """Takes `/` and `/console/...` only, so any other path still gets the API's own error."""
     own = _Files(packages=[(__name__, "static")])
     plotly = _Files(packages=[("plotly", "package_data")])
 

@@ -1,1 +1,1 @@
-"""One module of thin routes a resource."""
+"""Thin routes, one module for each resource."""

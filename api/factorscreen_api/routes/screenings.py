@@ -53,7 +53,7 @@ IdempotencyKey = Annotated[
         description="A repeat with the same key and body gets the first answer, and no new record.",
     ),
 ]
-# Published as a `ScreeningRequest`, and received as the bytes that an idempotency key stands for.
+# Documented as a `ScreeningRequest`, but received as raw bytes, which the idempotency check hashes.
 RawRequest = Annotated[bytes, GetPydanticSchema(lambda _, schema: schema(ScreeningRequest)), Body()]
 
 
@@ -71,7 +71,7 @@ async def screen(
 
 
 class _ScreeningRoute(GuardedRoute):
-    """Passes `screen` its arguments directly. FastAPI's own injection would halve the rate."""
+    """Passes `screen` its arguments directly. FastAPI's own injection would halve throughput."""
 
     roles = EVERYONE
 

@@ -1,1 +1,1 @@
-"""The six analyses. Each has options, findings, a library function and a row in `kinds`."""
+"""The six analyses. Each has options, findings (its result), a function and a row in `kinds`."""

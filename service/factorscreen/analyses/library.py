@@ -30,6 +30,6 @@ def analyse(
     read = as_data(data, plain, **keywords)
     read.check_times()
     findings = kind.run(options, select(read.series, options), ignore_progress)
-    if is_frame(data) and read.source:  # nothing else would tell what became of its columns
+    if is_frame(data) and read.source:  # report how the table's columns were read
         findings.warnings += read.source.notes
     return findings

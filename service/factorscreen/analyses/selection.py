@@ -29,7 +29,7 @@ def select(series: SeriesSet, selection: Selection) -> SeriesSet:
 
 
 def _recorded_rows(series: SeriesSet) -> list[int]:
-    """All but the curves that a device lost, which are stored as one missing sample."""
+    """The rows other than the curves that a device lost, which are stored as one missing sample."""
     lost = (series.lengths == 1) & np.isnan(series.values[:, :1]).all(axis=(1, 2))
     return np.flatnonzero(~lost | (series.values.shape[1] == 1)).tolist()
 

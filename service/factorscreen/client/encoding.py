@@ -52,7 +52,7 @@ def _setup(data: Data) -> dict[str, Any]:
 
 
 def _binary_file(series: SeriesSet) -> bytes:
-    """An .npy array; or, since that holds no names, a Parquet table with a curve a row."""
+    """An .npy array; or, since that holds no names, a Parquet table with one curve per row."""
     file = io.BytesIO()
     columns = {"series": series.ids, "subject": series.subjects, "label": series.labels}
     names = [pl.Series(head, texts, pl.String) for head, texts in columns.items() if any(texts)]

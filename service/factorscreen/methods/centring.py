@@ -1,4 +1,4 @@
-"""Means and spreads that stay exact where values are large and their spread is small."""
+"""Numerically stable means and standard deviations, for large values with a small spread."""
 
 from collections.abc import Sequence
 

@@ -16,7 +16,8 @@ from factorscreen.series.series_set import UNIX_TIME, SeriesSet, Signal
 
 
 class Curves(SeriesBatch):
-    """A series with no `times`, here or of its own, is taken to be at the model's times or, if it has an `onset`, at the times that the whole cohort was sent with."""
+    """A series with no `times`, here or of its own, is taken to be at the model's times or, if it
+    has an `onset`, at the times that the whole cohort was sent with."""
 
     model_config = ConfigDict(
         json_schema_extra={

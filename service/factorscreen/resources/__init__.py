@@ -1,1 +1,1 @@
-"""What a server stores, as it is asked for and answered. The server and its client share these."""
+"""The request and response schemas of stored resources, shared by the server and its client."""

@@ -1,4 +1,4 @@
-"""The account of an erasure."""
+"""The report of what an erasure removed."""
 
 from factorscreen.schema import Result
 

@@ -1,1 +1,1 @@
-"""All that has state: the use cases, with the store and the jobs beneath them."""
+"""The stateful layer: the use cases, the database store and the job engine."""

@@ -70,7 +70,7 @@ def subjects_needed(rate: float) -> int:
 def calibrate(
     statistics: Floats, weights: Floats, margins: Floats, subjects: Ints, rate: float
 ) -> Calibration:
-    """Set the limits from held-out `statistics`, so that `rate` of new subjects exceed one.
+    """Set the limits from held-out `statistics`, so that a share `rate` of new subjects fails.
 
     A curve's nonconformity score is the largest of weight × robust z-score − margin.
     """

@@ -22,7 +22,9 @@ from factorscreen.methods.extraction import Extraction
 DISTANCE_WEIGHTS = np.array([0.55, 0.55, 1.0])
 """Each distance's weight in the nonconformity score. χ²_pattern detects most, so it weighs most."""
 DISTANCE_MARGINS = {1: 3.3, 5: 1.5}
-"""Standard deviations added to the distances' limits in a model with alternative classes, which leaves the false alarms to the likelihood ratios. The key is how many cohort subjects the rate allows past the limits: where that is one, a single artefact would otherwise set every limit."""
+"""Standard deviations added to the distances' limits in a model with alternative classes, which
+leaves the false alarms to the likelihood ratios. The key is how many cohort subjects the rate
+allows past the limits: where that is one, a single artefact would otherwise set every limit."""
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ def reciprocal(scales: Floats) -> Floats:
 
 
 def _sums(table: Floats, rows: Ints, origin: Floats) -> tuple[Floats, Floats]:
-    """`rows` are sorted and distinct, so a full count of them is the table, and can be sliced."""
+    """`rows` are sorted and distinct, so if none is missing the table is sliced, with no copy."""
 
     def block_sums(start: int) -> tuple[Floats, Floats]:
         part = slice(start, start + BLOCK_ROWS)

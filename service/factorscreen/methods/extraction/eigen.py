@@ -7,7 +7,7 @@ from scipy.linalg.lapack import dgeqrf, dorgqr
 from factorscreen.arrays import Floats
 
 SPARE_VECTORS = 3
-"""Carried beside the wanted ones, so that a narrow gap after the last does not slow the steps."""
+"""Extra vectors in the subspace, so that a small eigengap does not slow convergence."""
 
 
 def leading_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:
@@ -24,7 +24,7 @@ def orthonormal(vectors: Floats) -> Floats:
 
 
 def ritz_pairs(basis: Floats, image: Floats, count: int) -> tuple[Floats, Floats, Floats]:
-    """The best `count` eigenvalues and vectors within an orthonormal basis, and their images.
+    """Rayleigh–Ritz: the `count` leading eigenpairs in an orthonormal basis, and their images.
 
     `image` is the matrix times the basis.
     """

@@ -31,7 +31,7 @@ def principal_axes(
         if max(np.abs(change).max(), np.abs(residual).max()) < tolerance:
             return loadings
         image += unique[:, None] * vectors
-        # The iteration is a gradient descent. Where it crawls, Nesterov's momentum speeds it up.
+        # The iteration is a gradient descent. Where it is slow, Nesterov's momentum speeds it up.
         advance = unique + change - settled
         run = run + 1 if advance @ change > 0 else min(run, PLAIN_STEPS)
         momentum = max(run - PLAIN_STEPS, 0) / (max(run - PLAIN_STEPS, 0) + 3)

@@ -1,1 +1,1 @@
-"""What surrounds the extraction of factors: their count, rotation, scores and diagnostics."""
+"""Factor analysis apart from extraction: the factor count, rotation, scores and diagnostics."""

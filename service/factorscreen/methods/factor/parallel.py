@@ -41,7 +41,7 @@ def parallel_analysis(
 
 
 def _random_correlation(rng: np.random.Generator, width: int, observations: int) -> Floats:
-    """By Bartlett's decomposition of a Wishart matrix, whose cost ignores the observations."""
+    """By Bartlett's decomposition of a Wishart matrix, whose cost is the same for any N."""
     rank = min(width, observations - 1)
     root = np.tril(rng.standard_normal((width, rank)), -1)
     root[range(rank), range(rank)] = np.sqrt(rng.chisquare(observations - 1 - np.arange(rank)))

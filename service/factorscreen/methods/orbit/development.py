@@ -21,7 +21,7 @@ class OrbitOpposition:
     negative: list[str]
     """Those that fall as it rises."""
     neutral: list[str]
-    """Those that it leaves still."""
+    """Those on which it has no weight."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Multipliers:
     r_squared: Floats
     """The share of the total's variance that the first m components explain."""
     values: Floats
-    """m × variable; NaN where the first m components leave the variable still."""
+    """m × variable; NaN where the first m components give the variable no variance."""
 
 
 def reconstructions(pca: PrincipalComponents, count: int) -> Floats:

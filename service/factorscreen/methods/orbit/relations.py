@@ -80,7 +80,7 @@ def _turns(values: Floats, rounding: Floats) -> _Turns:
     rests = np.abs(first) <= error
     with np.errstate(all="ignore"):
         angle = np.where(rests, np.pi / 2, np.arctan(second / first))
-        # A variable that stands still makes a straight orbit with every other.
+        # A constant variable makes a straight orbit with every other.
         slack = np.where(travel <= 2 * error, np.pi, 2 * error / travel)
     direction = np.sign(np.where(rests, second, first)).astype(np.int8)
     return _Turns(angle - slack, angle + slack, direction)
@@ -91,7 +91,7 @@ def _tally(
 ) -> None:
     """Add one block of times to the wins less losses, the leads and the codes."""
     low, high, direction = turns.low, turns.high, turns.direction
-    # The angles −π/2 and π/2 are the same line, so bounds may also meet across that seam.
+    # The angles −π/2 and π/2 are the same line, so bounds may also overlap by wrapping around.
     wrapped = high - np.pi
     seam = (wrapped.max(axis=0) >= low.min(axis=0)).any()
     pair = 0

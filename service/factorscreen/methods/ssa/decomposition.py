@@ -74,7 +74,7 @@ def decompose(
 
 
 def count_above_noise(parts: Decomposition) -> int:
-    """How many components stand out; all, unless the whole spectrum is there to show the noise."""
+    """How many components exceed the noise threshold; all, if the spectrum is incomplete."""
     values = parts.triples.values
     if len(values) < most_components(parts.channels, parts.length, parts.window):
         return len(values)
@@ -102,7 +102,8 @@ def _leading(search: Search) -> Triples:
 def _beside_level(search: Search, levels: Floats) -> Triples:
     """The triples of series like 1e12 ± 1, from the trajectory matrix of their deviations.
 
-    The first is the level itself. The others are those of the deviations, clear of its vectors.
+    The first is the level itself. The others are those of the deviations, orthogonal to its
+    vectors.
     """
     deviations = search.trajectory
     level_row = np.repeat(levels, deviations.positions)

@@ -105,7 +105,7 @@ class Lanczos:
             np.multiply(vector, 1 / norm, out=self._basis[self.size])
 
     def _overlaps(self, vector: Floats, norm: float) -> bool:
-        # The recurrence draws on two vectors, so two in a row must be cleaned.
+        # The recurrence draws on two vectors, so two in a row must be reorthogonalised.
         if self._pass_again:
             self._pass_again = False
             return True

@@ -91,7 +91,7 @@ def _baselines(clocks: Floats, values: Floats, grid: Floats) -> Floats:
 
 
 def _constriction(clocks: Floats, values: Floats, unit: Unit) -> tuple[float, float]:
-    """The constriction's end and amplitude, read from the cohort's median curve in bins of 50 ms."""
+    """The constriction's end and amplitude, from the cohort's median curve in bins of 50 ms."""
     width = 0.05
     inside = (clocks >= 0) & (clocks < LATEST_MINIMUM) & (values > unit.least)
     bins, values = (clocks[inside] / width).astype(np.int64), values[inside]

@@ -146,7 +146,7 @@ def _usual_step(t: Floats, count: int, tuning: Tuning) -> float:
 def _keep_possible(
     t: Floats, v: Floats, count: int, least: float, greatest: float
 ) -> tuple[int, int]:
-    """How many samples are left, and how many of those dropped were neither null nor a blink code."""
+    """How many samples are kept, and how many dropped ones were neither null nor a blink code."""
     kept = impossible = 0
     for i in range(count):
         kept += (v[i] >= least) & (v[i] <= greatest)

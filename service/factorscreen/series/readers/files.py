@@ -79,7 +79,7 @@ def read_table(table: Table, layout: Layout, signal: Signal | None) -> Data:
     if device := device_of(table, layout):
         data = device.read(table, layout, signal)
         format, shape, refused = device.format, device.shape, device.refused_fields
-        if "flash_times" not in refused:  # the recording was cut at `onset`, which is then spent
+        if "flash_times" not in refused:  # already cut at `onset`: do not apply it twice
             layout = layout.model_copy(update={"onset": None})
     else:
         data, shape = _read_layout(table, layout, signal)

@@ -32,7 +32,7 @@ def apply(data: Data, layout: Layout) -> Data:
 
 
 def onsets_on_clock(onsets: Floats, times: Floats | None) -> Floats:
-    """On a clock that counts from 1970, a small onset counts from the curve's first sample."""
+    """With Unix timestamps, a small onset counts from the curve's first sample."""
     if times is None or not times.flat[0] > UNIX_TIME:
         return onsets
     return onsets + ((onsets != 0) & (onsets < UNIX_TIME)) * np.atleast_2d(times)[:, 0]

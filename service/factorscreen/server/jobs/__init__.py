@@ -1,1 +1,1 @@
-"""The job engine. It knows a job by kind and id, and is handed the handlers."""
+"""The job engine. It knows only a job's kind and id; the handlers are injected."""

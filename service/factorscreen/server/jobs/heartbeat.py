@@ -1,4 +1,4 @@
-"""Workers' heartbeats, by which the death of one is noticed."""
+"""Workers' heartbeats, by which a dead worker is detected."""
 
 import math
 import time

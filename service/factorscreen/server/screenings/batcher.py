@@ -53,7 +53,7 @@ class Batcher:
                     one.answered.set_result(one.outcome)
 
     async def _gather(self) -> int:
-        """Yield until no more requests arrive: much of a batch's cost is fixed."""
+        """Yield to the event loop until no more requests come: much of a batch's cost is fixed."""
         count = -1
         while count < len(self._waiting) < MAX_BATCH:
             count = len(self._waiting)

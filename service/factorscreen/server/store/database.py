@@ -118,7 +118,7 @@ class Database:
             time.sleep(2 * sqlite.POLL_SECONDS)
 
     def forget_deleted(self) -> None:
-        """Clear SQLite's files of all that was deleted. Writers wait meanwhile."""
+        """VACUUM SQLite, so that its files keep no deleted data. Writers wait meanwhile."""
         asked = time.monotonic()
         with self._rebuilding, _as_refusals():
             if self.is_sqlite and self._rebuilt_from <= asked:  # one VACUUM serves all waiters

@@ -90,7 +90,7 @@ def load(database: Database, id: str, lazy: bool = False) -> Any:
     """The tree, with dicts for its dataclasses; if `lazy`, with `StoredArray` for its arrays."""
 
     def resolve(node: dict[str, Any]) -> object:
-        if "$array" not in node or not isinstance(node.get("dtype"), str):  # it may be a label
+        if "$array" not in node or not isinstance(node.get("dtype"), str):  # maybe a user's key
             return node
         shape, dtype = tuple(node["shape"]), np.dtype(node["dtype"])
         stored = StoredArray(database, id, node["$array"], shape, dtype)

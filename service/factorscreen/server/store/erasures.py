@@ -17,7 +17,7 @@ from factorscreen.server.store.database import driver_of
 from factorscreen.server.store.tables import erasures
 
 DIGEST_KEPT = timedelta(hours=1)
-_UNDER_WAY = 1e18  # as an end, later than any request
+_UNDER_WAY = 1e18  # the end time of an unfinished erasure: later than any request
 
 _arrival = ContextVar[float]("arrival")
 # For the driver, since every screening runs it. FOR KEY SHARE takes the lock that `begin` awaits.

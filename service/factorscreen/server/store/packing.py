@@ -1,4 +1,4 @@
-"""Series to table columns and back, for those stored one to a row: records and baselines."""
+"""Series to table columns and back, for records and baselines, which hold one per row."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

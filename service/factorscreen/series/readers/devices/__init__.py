@@ -1,1 +1,1 @@
-"""Exports of pupillometers, a module a device."""
+"""Exports of pupillometers, one module for each device."""

@@ -35,7 +35,7 @@ def read_delimited(content: bytes, layout: Layout) -> Table:
     check_table_size(line_count, 1)
     delimiter = layout.delimiter or _delimiter(text, layout)
     top = read_first_rows(_records(text, delimiter), layout)
-    # Where semicolons part the cells, a point is as likely to group thousands as a comma is.
+    # Where semicolons separate cells, a point is as likely to group thousands as a comma is.
     notation = top.notation(layout, doubtful=".," if delimiter == ";" else ",")
     numeric = _plain_columns(top, layout) if notation.decimal == "." else set()
     rows = _read_regular(text, delimiter, top, numeric, line_count)
@@ -152,7 +152,7 @@ def _delimiter(text: bytes, layout: Layout) -> str:
         return sum(is_number(cell.strip()) for row in rows if len(row) > 1 for cell in row)
 
     marks = [mark for mark in _DELIMITERS if mark in start]
-    # Spaces also stand in names and dates, so they part cells only where nothing else does.
+    # Spaces also stand in names and dates, so they are delimiters only where nothing else does.
     if 2 * sum(any(mark in line for mark in marks) for line in lines) <= len(lines):
         marks.append(" ")
     if marks == [","] == [layout.decimal] and all(map(is_number, filter(None, lines[1:]))):

@@ -166,7 +166,7 @@ def _ends_in_a_header(rows: list[Row], usual: int) -> bool:
     for place in range(1, len(rows) - 1):
         cells = rows[place].cells
         if _follows_empty_line(rows, place):
-            # A header over rows of data looks the same, so the new one must prove itself.
+            # A header over rows of data looks the same, so ask for further evidence.
             proven = place == 1 or not _all_names(rows[0].cells) or any(map(role_of, cells))
             return proven and _all_names(cells) and len(cells) >= usual
         if len(cells) > 2 or not _is_name(cells[0]):

@@ -32,7 +32,7 @@ def checked_archive(content: bytes) -> tuple[bytes, bool]:
                 tags.append(_checked_cells(part.decode(errors="replace")))
             elif name.lower().endswith("sharedstrings.xml"):
                 longest_text = max(map(len, re.split(rb"<(?:\w+:)?si\b", part)[1:]), default=0)
-                part = re.sub(rb"\suniqueCount\s*=", b" unused=", part)  # memory is reserved by it
+                part = re.sub(rb"\suniqueCount\s*=", b" unused=", part)  # it sizes an allocation
             copy.writestr(name, part)
     # A text is stored once, and copied for every cell that shows it.
     check_unpacked_size(longest_text * int(tags.str.contains(r"""\st=["']s["']""").sum()))

@@ -1,1 +1,1 @@
-"""From a table to series, whichever way it lies."""
+"""From a table to series, in each layout: wide, long or transposed."""

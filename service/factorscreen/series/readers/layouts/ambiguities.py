@@ -1,4 +1,4 @@
-"""Refusals of rows that could be misread: data as heads, totals as a series, a gap as no row."""
+"""Refusals of rows that could be misread: data as a header, totals as a series, or a gap."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Tables with a sample a row: long ones, and those with a series a column."""
+"""Tables with one sample per row: long ones, and those with one series per column."""
 
 from dataclasses import replace
 from typing import Any

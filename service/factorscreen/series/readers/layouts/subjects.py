@@ -40,7 +40,7 @@ def find_subject(
         table.notes.append(f"Series that share their {name} were taken for one subject's.")
         return
     if trials and not shared and not people:
-        # Trials are somebody's, and a column that is not understood may say whose.
+        # Trials imply subjects, and an unrecognised column may be the one that names them.
         shared = [c for c in spare if c < max(trials) or not table.holds_numbers(c)]
     doubtful = [table.name(c) for c in shared if 1 < series.columns[c].n_unique() < len(series)]
     if doubtful and pupil:

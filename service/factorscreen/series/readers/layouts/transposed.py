@@ -1,4 +1,4 @@
-"""A transposed wide table: a series a column, under rows of subjects and labels."""
+"""A transposed wide table: one series per column, under rows of subjects and labels."""
 
 from dataclasses import replace
 
@@ -25,7 +25,7 @@ def is_transposed(table: Table, layout: Layout, pupil: bool) -> bool:
 
 
 def transpose(table: Table) -> Table:
-    """The same table with a series a row."""
+    """The same table with one series per row."""
     kept = [c for c in range(1, len(table.columns)) if table.heads[c] or table.sample(c)] or [1]
     check_table_size(len(kept), len(table) + 1)
     rows = as_frame(table.columns[column] for column in kept).cast(pl.String)

@@ -1,4 +1,4 @@
-"""A wide table: a series a row, with the times as heads."""
+"""A wide table: one series per row, with the times as column headers."""
 
 import re
 from typing import Any

@@ -1,4 +1,4 @@
-"""What a column's head says about the column, in any letter case and a few languages."""
+"""What a column's head (header) says about the column, in any letter case and a few languages."""
 
 import re
 import unicodedata
