@@ -51,3 +51,10 @@ def test_it_is_cross_validated_in_a_pipeline_by_groups():
 def test_a_refusal_is_a_value_error():
     with pytest.raises(ValueError, match="at least 19 subjects"):
         detector().fit(CURVES[:30], groups=PEOPLE[:30])
+
+
+def test_its_score_takes_a_column_and_no_short_list():
+    fitted = detector().fit(CURVES)
+    assert fitted.score(CURVES, fitted.predict(CURVES)[:, None]) == 1
+    with pytest.raises(ValueError, match="inconsistent numbers"):
+        fitted.score(CURVES, [1])

@@ -4,15 +4,23 @@ from typing import Annotated
 
 from fastapi import Depends, Request, UploadFile
 from pydantic import WithJsonSchema
+from pydantic_core import to_json
 
 from factorscreen.errors import Refusal
 from factorscreen.schema import Text
-from factorscreen.series.data import FileOptions, Upload
+from factorscreen.series.inputs import FileOptions, Upload
 
 
 class FileForm(FileOptions):
     # `format: binary` is what SDK generators take for a file.
     file: Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]
+
+    def canonical(self) -> bytes:
+        """The fields as stored idempotency digests have them. Changing this would break retries."""
+        fields = self.model_dump(exclude={"file"}, exclude_defaults=True)
+        if len(self.series_column or ()) == 1:
+            fields["series_column"] = fields["series_column"][0]
+        return to_json(dict(sorted(fields.items(), key=lambda field: field[0] == "subject")))
 
     def read(self) -> Upload:
         return Upload(self.file.filename or "", self.file.file.read(), self)

@@ -12,6 +12,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ValidationError
 from starlette.datastructures import Headers, QueryParams
+from starlette.types import Scope
 
 from factorscreen.errors import Forbidden, Refusal, TooLarge
 from factorscreen.limits import MAX_SERIES
@@ -67,7 +68,7 @@ def parse(model: type[Body], body: bytes) -> Body:
     raise invalid(errors)
 
 
-def check_query(query: bytes, known: Collection[str], remedies: Mapping[str, str]) -> None:
+def _check_query(query: bytes, known: Collection[str], remedies: Mapping[str, str]) -> None:
     """Refuse unknown and repeated parameters: ignoring one would silently change the answer."""
     names = Counter(name for name, _ in QueryParams(query).multi_items())
     for name, count in names.items():
@@ -118,6 +119,16 @@ class GuardedRoute(APIRoute):
         extra = {"x-roles": list(self.roles), **(kwargs.pop("openapi_extra", None) or {})}
         super().__init__(*args, openapi_extra=extra, **kwargs)
 
+    def check_access(self, scope: Scope, query_names: Collection[str] = ()) -> None:
+        if (role := scope["caller"].role) not in self.roles:
+            raise Forbidden(
+                "role_not_allowed",
+                f"This needs a key of role {' or '.join(self.roles)}, not {role}.",
+            )
+        # A scraper may add parameters to /metrics.
+        if scope["query_string"] and self.path.startswith("/v1"):
+            _check_query(scope["query_string"], query_names, self.remedies)
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
         body: Any = self.body_field and self.body_field.field_info
@@ -125,14 +136,7 @@ class GuardedRoute(APIRoute):
         known = _query_names(self)
 
         async def guarded(request: Request) -> Response:
-            role = request.scope["caller"].role
-            if role not in self.roles:
-                raise Forbidden(
-                    "role_not_allowed",
-                    f"This needs a key of role {' or '.join(self.roles)}, not {role}.",
-                )
-            if self.path.startswith("/v1"):  # a scraper may add parameters to /metrics
-                check_query(request.scope["query_string"], known, self.remedies)
+            self.check_access(request.scope, known)
             if model:
                 request = _Parsed(
                     request, await run_in_threadpool(parse, model, await request.body())

@@ -26,12 +26,13 @@ if TYPE_CHECKING:
     from factorscreen.models.model import load as load
     from factorscreen.models.screened import Screened as Screened
     from factorscreen.series.data import Data as Data
-    from factorscreen.series.data import read as read
+    from factorscreen.series.inputs import read as read
 
 # Imported on first use, so that the client and the command line start without SciPy and Numba.
 _MODULES = {
     **dict.fromkeys(("Client", "JobFailed", "Unreachable"), "client"),
-    **dict.fromkeys(("Data", "read"), "series.data"),
+    "Data": "series.data",
+    "read": "series.inputs",
     **dict.fromkeys(("Model", "fit", "load"), "models.model"),
     "Screened": "models.screened",
     **{

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OutlierMixin
+from sklearn.metrics import accuracy_score
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from factorscreen.arrays import Floats, Ints
@@ -73,9 +74,10 @@ class ClassModelDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         return np.where(self.decision_function(X) >= 0, 1, -1)
 
     def score(self, X: ArrayLike, y: ArrayLike | None = None, sample_weight: Any = None) -> float:
-        """The share of predictions that equal `y`; without `y`, the share of members."""
-        hits = self.predict(X) == (1 if y is None else np.asarray(y))
-        return float(np.average(hits, weights=sample_weight))
+        """The share of predictions that equal `y`, which holds 1 or -1; without it, of members."""
+        predicted = self.predict(X)
+        truth = np.ones_like(predicted) if y is None else y
+        return float(accuracy_score(truth, predicted, sample_weight=sample_weight))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

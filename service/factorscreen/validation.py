@@ -1,11 +1,12 @@
 """Refusals of options that do not fit their declaration, alike in the library and over HTTP."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date, timedelta
 from inspect import Parameter
 from typing import Any, TypeVar
 
-import orjson
 from pydantic import BaseModel, ValidationError
 
 from factorscreen.errors import Refusal
@@ -40,9 +41,8 @@ def invalid(errors: Sequence[Mapping[str, Any]]) -> Refusal:
 
 def validated(declaration: type[Declared], options: Mapping[str, Any]) -> Declared:
     """Keyword arguments as a request's body. They go through JSON, so the errors are the same."""
-    body = orjson.dumps(options, default=_as_json, option=orjson.OPT_SERIALIZE_NUMPY)
     try:
-        return declaration.model_validate_json(body)
+        return declaration.model_validate_json(as_json(options))
     except ValidationError as error:
         raise invalid(error.errors(include_input=False, include_url=False)) from None
 
@@ -70,6 +70,21 @@ def with_options(*declarations: type[BaseModel]) -> Callable[[Function], Functio
     return document
 
 
-def _as_json(value: Any) -> Any:
-    """Ranges, sets, and the columns and indexes of pandas and Polars."""
-    return value.tolist() if hasattr(value, "tolist") else list(value)
+def as_json(options: Any) -> str:
+    """NaN and infinity are kept, to be refused as the server refuses them."""
+    return json.dumps(options, default=_plain)
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's arrays and numbers, ranges, sets, times, and the columns of pandas and Polars."""
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    if isinstance(value, date):
+        return value.isoformat()
+    value = value.to_numpy() if hasattr(value, "to_numpy") else value
+    if hasattr(value, "tolist"):
+        kind = value.dtype.kind  # in nanoseconds, times would become bare integers
+        return (value.astype(f"{kind}8[us]") if kind in "mM" else value).tolist()
+    if isinstance(value, Iterable) and not isinstance(value, bytes):
+        return list(value)
+    raise Refusal("invalid_request", f"An option cannot be a {type(value).__name__}.")

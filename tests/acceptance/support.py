@@ -16,7 +16,7 @@ import httpx
 import psutil
 from sqlalchemy import create_engine, make_url, text
 
-from factorscreen.series.batch import from_series_set
+from factorscreen.series.json_series import from_series_set
 from factorscreen.server.store.database import Database
 from factorscreen.server.store.migrate import migrate
 

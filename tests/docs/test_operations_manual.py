@@ -35,7 +35,7 @@ def test_the_limits_are_those_of_the_code():
         "Samples in a series": limits.MAX_LENGTH,
         "Variables": limits.MAX_VARIABLES,
         "Cells in a dataset (series × longest length × variables)": limits.MAX_CELLS,
-        f"The longest series over the mean length, from {limits.FREE_CELLS:,} cells": (
+        f"Longest length ÷ mean length, in datasets from {limits.FREE_CELLS:,} cells": (
             limits.MAX_UNEVENNESS
         ),
         "Columns in a table": MAX_COLUMNS,

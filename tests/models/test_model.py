@@ -1,8 +1,12 @@
 import inspect
 import pickle
+from functools import reduce
+from operator import getitem
 
 import numpy as np
 import orjson
+import pandas as pd
+import polars as pl
 import pytest
 
 import factorscreen as fs
@@ -89,6 +93,8 @@ def test_a_person_is_compared_with_their_baselines(model):
     assert personal.screen(fs.Data(third)).reasons == [["no_baseline"]] * 40
     results = personal.screen(fs.Data(third), baselines=fs.Data(first.take(range(39))))
     assert results.decision[-1] == "retake" and np.mean(results.decision == "member") > 0.8
+    unnamed = personal.screen(third.values, subjects=third.subjects, baselines=first.values)
+    np.testing.assert_allclose(unnamed.p_value[:39], results.p_value[:39])
     with pytest.raises(fs.Refusal, match="baseline_label"):
         model.screen(NEW, baselines=fs.Data(first))
 
@@ -108,9 +114,43 @@ def test_a_fit_prepares_its_cohort_once(monkeypatch):
     assert report.published_rule_rejects == published.false_alarm_rate
 
 
-def test_no_default_stands_in_for_a_constant_that_a_file_lacks(model, tmp_path):
+@pytest.mark.parametrize(
+    "path",
+    [
+        "preparation tuning padding",
+        "model profile features size_scale",
+        "model profile curves guards_constants",
+        "format_version",
+    ],
+)
+def test_no_default_stands_in_for_what_a_file_lacks(model, tmp_path, path):
     file = orjson.loads(model.to_file().model_dump_json())
-    del file["screener"]["preparation"]["tuning"]["padding"]
+    *parents, name = path.split()
+    del reduce(getitem, parents, file["screener"])[name]
     (tmp_path / "edited.json").write_bytes(orjson.dumps(file))
-    with pytest.raises(fs.Refusal, match="lacks a constant"):
+    with pytest.raises(fs.Refusal) as refusal:
         fs.load(tmp_path / "edited.json")
+    assert refusal.value.code == "invalid_model"
+
+
+def test_times_may_be_durations_and_no_option_may_be_nan(model):
+    durations = (TIMES * 1e9).round().astype("m8[ns]")
+    for times in (durations, pd.TimedeltaIndex(durations), pl.Series(durations)):
+        np.testing.assert_allclose(
+            model.screen(NEW, times=times).p_value, model.screen(NEW).p_value
+        )
+    for fields in (
+        {"onset": np.nan},
+        {"times": pd.date_range("2027", periods=155)},
+        {"rate": object()},
+    ):
+        with pytest.raises(fs.Refusal):
+            model.screen(NEW, **fields)
+
+
+def test_verdicts_are_chosen_by_a_mask(model):
+    results = model.screen(NEW)
+    assert [one.decision for one in results[results.decision != "member"]] == [
+        "non_member",
+        "retake",
+    ]

@@ -12,7 +12,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import factorscreen as fs
-from factorscreen.series.data import as_data
+from factorscreen.series.inputs import as_data
 
 NAN = np.nan
 TIMES = [0, 0.5, 1, 1.5]
@@ -204,7 +204,7 @@ def test_pandas_is_optional_and_pyarrow_is_not_needed():
     script = """
 import sys
 sys.modules["pyarrow"] = None
-from factorscreen.series.data import as_data
+from factorscreen.series.inputs import as_data
 as_data([[1, 2]], "wide")
 assert "pandas" not in sys.modules
 import pandas as pd

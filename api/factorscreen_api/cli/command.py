@@ -77,18 +77,20 @@ def command(
 
     def register(function: Command) -> Command:
         @wraps(function)
-        def run(url: Url = DEFAULT_URL, as_json: AsJson = False, **arguments: Any) -> None:
+        def run(url: str, as_json: bool, **arguments: Any) -> None:
             with plain_errors(), Session(url, as_json) as session:
                 function(session, **arguments)
 
         _, *own = inspect.signature(function).parameters.values()
-        *shared, _ = inspect.signature(run, follow_wrapped=False).parameters.values()
-        run.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
-        run.__annotations__ = {p.name: p.annotation for p in own}
-        run.__annotations__ |= {"url": Url, "as_json": AsJson}
+        both = [*own, *inspect.signature(_shared_options).parameters.values()]
+        run.__signature__ = inspect.Signature(both)  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in both}
         return group.command(name, rich_help_panel=panel)(run)
 
     return register
+
+
+def _shared_options(url: Url = DEFAULT_URL, as_json: AsJson = False) -> None: ...
 
 
 def first(limit: int, items: Callable[..., Iterator[Any]], **filters: Any) -> list[Any]:

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 import factorscreen as fs
 from factorscreen.client.bodies import is_json, request_in
 from factorscreen.models.curves import Curves
-from factorscreen.series.data import FileOptions, as_data
+from factorscreen.series.inputs import FileOptions, as_data
 from factorscreen.series.summary import describe
 from factorscreen.validation import invalid, validated
 from factorscreen_api.cli.output import Failure, Fields

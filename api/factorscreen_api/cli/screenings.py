@@ -1,13 +1,12 @@
 """Screen a file, enrol baselines, and read the records."""
 
-import uuid
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from factorscreen.client.connection import MAX_PAGE, OUTAGES, given
+from factorscreen.client.connection import MAX_PAGE, OUTAGES, checked_key, given
 from factorscreen.errors import Refusal
 from factorscreen_api.cli.command import (
     DatasetName,
@@ -61,12 +60,13 @@ def screen(
 
     Exits 0 if all are members, 3 if any is a non-member, else 4 if any is a retake; 1 on an error.
     """
-    key = str(uuid.uuid4()) if idempotency_key is None else idempotency_key
-    if not (key and key.isascii() and key.isprintable() and key == key.strip()):
-        raise typer.BadParameter("use ASCII letters and digits.", param_hint="--idempotency-key")
+    try:
+        key = checked_key(idempotency_key)
+    except Refusal as refusal:
+        raise typer.BadParameter(refusal.detail, param_hint="--idempotency-key") from None
     flags = {"subject": subject, "signal": signal, "protocol": protocol, "idempotency_key": key}
     fields = as_form(flags, settings)
-    del fields["idempotency_key"]
+    del fields["idempotency_key"]  # it was listed only so that --set cannot name it
     if not remote and (model.lower().endswith(".json") or "/" in model):
         from factorscreen_api.cli.local import screen_locally
 

@@ -4,7 +4,7 @@ from fastapi import Form
 
 from factorscreen.resources.base import Page
 from factorscreen.resources.datasets import Dataset, DatasetRequest
-from factorscreen.series.batch import Series
+from factorscreen.series.json_series import Series
 from factorscreen_api.forms import ONE_FILE, DatasetForm
 from factorscreen_api.routing import ANALYSTS, Id, Paged, Uses, router_for
 

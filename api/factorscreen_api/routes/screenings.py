@@ -29,7 +29,6 @@ from factorscreen_api.routing import (
     GuardedRoute,
     Id,
     Uses,
-    check_query,
     parse,
     router_for,
 )
@@ -73,13 +72,12 @@ async def screen(
 class _ScreeningRoute(GuardedRoute):
     """Passes `screen` its arguments directly. FastAPI's own injection would halve throughput."""
 
-    roles = EVERYONE
+    roles, remedies = EVERYONE, _REMEDIES
 
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["method"] != "POST":
             return await super().handle(scope, receive, send)  # which answers 405
-        if query := scope["query_string"]:
-            check_query(query, (), _REMEDIES)
+        self.check_access(scope)
         name, header = scope["path_params"]["name"], dict(scope["headers"]).get(b"idempotency-key")
         if "\x00" in name:  # which PostgreSQL cannot look up
             raise Refusal("invalid_request", "That is not a model's name.")
@@ -121,8 +119,8 @@ def screen_file(
     idempotency_key: IdempotencyKey = None,
 ) -> Response:
     """Screen every curve in a table, a device's export or an array file."""
-    upload, fields = form.read(), form.model_dump_json(exclude={"file"}, exclude_defaults=True)
-    origin = Origin.of(caller, idempotency_key, name, upload.content, fields.encode())
+    upload = form.read()
+    origin = Origin.of(caller, idempotency_key, name, upload.content, form.canonical())
     answer = service.screenings.screen_file(service.catalog.version(name), origin, upload)
     return Response(answer, media_type="application/json")
 

@@ -32,7 +32,7 @@ from factorscreen.methods.factor import diagnostics
 from factorscreen.methods.factor.correlation import correlation_of, given_correlation
 from factorscreen.methods.factor.parallel import parallel_analysis
 from factorscreen.methods.factor.rotation import rotate, score_weights
-from factorscreen.series.data import DataLike
+from factorscreen.series.inputs import DataLike
 from factorscreen.series.series_set import SeriesSet, default_variables
 from factorscreen.validation import with_options
 

@@ -14,7 +14,7 @@ from factorscreen.methods.extraction import Extraction
 from factorscreen.methods.factor.diagnostics import ChiSquareTest
 from factorscreen.methods.factor.rotation import Rotation, ScoreMethod
 from factorscreen.schema import Matrix, Result, Vector, axes
-from factorscreen.series.data import DataLike
+from factorscreen.series.inputs import DataLike
 
 MAX_FACTORS = 100
 

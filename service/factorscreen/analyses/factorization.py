@@ -23,7 +23,7 @@ from factorscreen.methods.factorization.selection import (
 )
 from factorscreen.methods.factorization.structures import Structure
 from factorscreen.schema import Matrix, Vector, axes
-from factorscreen.series.data import DataLike
+from factorscreen.series.inputs import DataLike
 from factorscreen.series.series_set import SeriesSet
 from factorscreen.validation import with_options
 

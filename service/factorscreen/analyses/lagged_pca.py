@@ -27,7 +27,7 @@ from factorscreen.methods.lagged_pca.components import CONSTANT_REMEDIES, Design
 from factorscreen.methods.lagged_pca.moments import Centring, Variation
 from factorscreen.methods.lagged_pca.spectrum import Spectrum
 from factorscreen.methods.pca import check_rank
-from factorscreen.series.data import DataLike
+from factorscreen.series.inputs import DataLike
 from factorscreen.series.series_set import SeriesSet
 from factorscreen.validation import with_options
 

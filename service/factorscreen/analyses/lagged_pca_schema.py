@@ -13,7 +13,7 @@ from factorscreen.arrays import Floats
 from factorscreen.limits import MAX_LENGTH, MAX_MAGNITUDE, MAX_VARIABLES
 from factorscreen.methods.lagged_pca.moments import Variation
 from factorscreen.schema import Cube, IntVector, Matrix, Result, Text, Vector, axes
-from factorscreen.series.data import DataLike
+from factorscreen.series.inputs import DataLike
 
 Weights = list[Annotated[float, Field(ge=0, le=MAX_MAGNITUDE)]]
 Components = Annotated[int, Field(ge=1, le=MAX_VARIABLES)]

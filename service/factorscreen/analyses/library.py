@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 
 from factorscreen.analyses.kind import Kind, KindFindings, KindOptions
+from factorscreen.analyses.new_data import in_table_order
+from factorscreen.analyses.observations import ObservationFindings, stacked_rows
 from factorscreen.analyses.selection import select
 from factorscreen.arrays import ignore_progress
-from factorscreen.series.data import DataLike, as_data
+from factorscreen.series.inputs import DataLike, as_data
 from factorscreen.series.memory.arrays import Plain
 from factorscreen.series.memory.frames import is_frame
 from factorscreen.series.series_set import SeriesSet
@@ -29,7 +31,19 @@ def analyse(
     options = validated(kind.options, own)
     read = as_data(data, plain, **keywords)
     read.check_times()
-    findings = kind.run(options, select(read.series, options), ignore_progress)
+    series = select(read.series, options)
+    whole = not (keywords or options.series or options.time_range)
+    if whole and issubclass(kind.findings, ObservationFindings):
+        series = _unshuffled(series, data)
+    findings = kind.run(options, series, ignore_progress)
     if is_frame(data) and read.source:  # report how the table's columns were read
         findings.warnings += read.source.notes
     return findings
+
+
+def _unshuffled(series: SeriesSet, table: DataLike) -> SeriesSet:
+    """Scores go back into the caller's table, so its rows must keep their order."""
+    plain = in_table_order(table, list(series.variables))
+    if plain is None or np.array_equal(stacked_rows(series), stacked_rows(plain)):
+        return series
+    return plain

@@ -1,6 +1,6 @@
 """The input of `transform`: new data, matched to the columns that a result was fitted to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,9 @@ from factorscreen.analyses.kind import Selection
 from factorscreen.analyses.selection import select
 from factorscreen.arrays import Floats
 from factorscreen.errors import Refusal
-from factorscreen.series.data import DataLike, as_data
+from factorscreen.series.inputs import DataLike, as_data
+from factorscreen.series.readers.wording import listed
 from factorscreen.series.series_set import SeriesSet, default_variables
-
-_NAMES_SHOWN = 8
 
 
 def new_series(new: DataLike, fields: dict[str, Any], width: int) -> SeriesSet:
@@ -23,6 +22,17 @@ def new_series(new: DataLike, fields: dict[str, Any], width: int) -> SeriesSet:
     elif width > 1 and _is_vector(new):
         new = [list(new)]
     return select(as_data(new, "long", **fields).series, Selection())
+
+
+def in_table_order(table: DataLike, variables: list[str]) -> SeriesSet | None:
+    """Just these columns of a table, so that no column of names or times regroups its rows."""
+    heads = {str(head): head for head in getattr(table, "columns", ())}
+    if len(variables) < 2 or not heads.keys() >= set(variables):
+        return None
+    columns = table[[heads[name] for name in variables]]
+    if hasattr(columns, "reset_index"):
+        columns = columns.reset_index(drop=True)
+    return as_data(columns, "long", value_columns=variables).series
 
 
 def with_fitted_variables(series: SeriesSet, fitted: list[str], chosen: bool) -> SeriesSet:
@@ -89,10 +99,10 @@ def _matching(
     in_order = not missing or not named or fitted == unnamed(len(fitted))
     if in_order and len(names) == len(fitted):
         return list(range(len(names)))
-    fault = f"have {len(names)}" if in_order else f"lack {_listed(missing)}"
+    fault = f"have {len(names)}" if in_order else f"lack {listed(missing)}"
     raise Refusal(
         "variables_mismatch",
-        f"The result was fitted to {len(fitted)} {noun} ({_listed(fitted)}), and the new data "
+        f"The result was fitted to {len(fitted)} {noun} ({listed(fitted)}), and the new data "
         f"{fault}. Give the same {noun}: by name, or without names in that order.",
     )
 
@@ -105,7 +115,3 @@ def _is_vector(new: DataLike) -> bool:
 
 def _numbers(count: int) -> list[str]:
     return [str(place + 1) for place in range(count)]
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(map(repr, names[:_NAMES_SHOWN])) + (", ..." if names[_NAMES_SHOWN:] else "")

@@ -13,7 +13,7 @@ from factorscreen.arrays import Bools, Floats
 from factorscreen.errors import Refusal
 from factorscreen.methods.centring import refuse_constants
 from factorscreen.schema import IntVector, Vector, axes
-from factorscreen.series.data import DataLike
+from factorscreen.series.inputs import DataLike
 from factorscreen.series.series_set import SeriesSet
 
 
@@ -37,9 +37,10 @@ class ObservationFindings(Findings):
         """New data as observation × variable, in the order of `variables`."""
         if self.times is not None:
             return new_data.new_curves(new, fields, self.times, self.chosen_variables)
-        series = new_data.new_series(new, fields, len(self.variables))
+        series = None if fields else new_data.in_table_order(new, self.variables)
+        series = series or new_data.new_series(new, fields, len(self.variables))
         chosen = self.chosen_variables is not None
-        return _stacked_rows(new_data.with_fitted_variables(series, self.variables, chosen))
+        return stacked_rows(new_data.with_fitted_variables(series, self.variables, chosen))
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Observations:
             rows = complete_values(series)[:, : len(times), 0]
             made = cls(series, rows, [f"{time:.15g}" for time in times.tolist()], times)
         else:
-            made = cls(series, _stacked_rows(series), list(series.variables), None)
+            made = cls(series, stacked_rows(series), list(series.variables), None)
         if len(made.rows) < 2:
             raise Refusal(
                 "too_few_observations",
@@ -88,7 +89,7 @@ class Observations:
         }
 
 
-def _stacked_rows(series: SeriesSet) -> Floats:
+def stacked_rows(series: SeriesSet) -> Floats:
     values, inside = complete_values(series), _sampled(series)
     return values.reshape(inside.size, -1) if inside.all() else values[inside]
 

@@ -30,7 +30,7 @@ from factorscreen.methods.orbit.relations import (
     relate,
 )
 from factorscreen.methods.pca import PrincipalComponents, check_rank, principal_components
-from factorscreen.series.data import DataLike
+from factorscreen.series.inputs import DataLike
 from factorscreen.series.series_set import SeriesSet
 from factorscreen.validation import with_options
 

@@ -12,7 +12,7 @@ from factorscreen.analyses.observations import ObservationFindings, Observations
 from factorscreen.arrays import Floats, Progress
 from factorscreen.methods.pca import check_rank, principal_components
 from factorscreen.schema import Matrix, Vector, axes
-from factorscreen.series.data import DataLike
+from factorscreen.series.inputs import DataLike
 from factorscreen.series.series_set import SeriesSet
 from factorscreen.validation import with_options
 

@@ -22,7 +22,7 @@ from factorscreen.methods.ssa.decomposition import (
 )
 from factorscreen.methods.ssa.gaps import fill_gaps
 from factorscreen.methods.ssa.red_noise import compare_with_red_noise
-from factorscreen.series.data import DataLike
+from factorscreen.series.inputs import DataLike
 from factorscreen.series.series_set import SeriesSet
 from factorscreen.validation import with_options
 
@@ -189,7 +189,7 @@ def run(options: SsaOptions, series: SeriesSet, progress: Progress) -> SsaFindin
     findings = SsaFindings(
         variables=given.names,
         times=given.times,
-        values=_by_time(values),
+        values=values.T.copy(),  # or it could be the caller's own array
         filled_count=gap_count,
         singular_values=triples.values,
         **fields_from(parts, SsaFindings),

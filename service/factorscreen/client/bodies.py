@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from factorscreen.errors import Refusal
+from factorscreen.validation import as_json
 
 Body = dict[str, Any]
 
@@ -17,11 +18,20 @@ _OF_THE_REQUEST = {"signal", "protocol", "times", "variables"}
 
 
 def json_body(fields: Mapping[str, Any]) -> Body:
-    return {"content": _as_json(fields).encode(), "headers": JSON_TYPE}
+    return {"content": as_json(fields).encode(), "headers": JSON_TYPE}
+
+
+def curves_body(request: Mapping[str, Any]) -> Body:
+    """As `json_body`, but NaN is a missing sample."""
+    return json_body(json.loads(as_json(request), parse_constant=_gap))
+
+
+def _gap(constant: str) -> float | None:
+    return None if constant == "NaN" else float(constant)
 
 
 def form_body(filename: str, content: bytes, fields: Mapping[str, Any]) -> Body:
-    texts = {name: own if isinstance(own, str) else _as_json(own) for name, own in fields.items()}
+    texts = {name: own if isinstance(own, str) else as_json(own) for name, own in fields.items()}
     return {"files": {"file": (filename, content)}, "data": texts}
 
 
@@ -60,7 +70,7 @@ def request_in(file: Path, fields: Mapping[str, Any]) -> dict[str, Any]:
             known = ", ".join(sorted(_OF_EACH_SERIES | _OF_THE_REQUEST))
             detail = f"{name!r} does not apply to a JSON file. These do: {known}."
             raise Refusal("conflicting_fields", detail)
-        value = _parsed(name, value) if isinstance(value, str) else json.loads(_as_json(value))
+        value = _parsed(name, value) if isinstance(value, str) else json.loads(as_json(value))
         holders = series if name in _OF_EACH_SERIES else [request]
         for holder in (*holders, *series):
             if holder.get(name) not in (None, value):
@@ -84,11 +94,3 @@ def _parsed(name: str, text: str) -> Any:
                 return json.loads(text)
             return [(float if name == "times" else str.strip)(item) for item in text.split(",")]
     return text
-
-
-def _as_json(value: Any) -> str:
-    def plain(other: Any) -> Any:
-        """NumPy's arrays and numbers, ranges, sets, and the columns of pandas and Polars."""
-        return other.tolist() if hasattr(other, "tolist") else list(other)
-
-    return json.dumps(value, ensure_ascii=False, default=plain)

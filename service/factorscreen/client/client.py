@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import time
-import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -16,8 +15,8 @@ from urllib.parse import unquote
 
 from pydantic import TypeAdapter
 
-from factorscreen.client.bodies import Body, file_body, is_json, json_body, read_json
-from factorscreen.client.connection import OUTAGES, Connection, given, route
+from factorscreen.client.bodies import Body, curves_body, file_body, is_json, json_body, read_json
+from factorscreen.client.connection import OUTAGES, Connection, checked_key, given, route
 from factorscreen.errors import Forbidden, NotFound, Refusal
 
 # These load SciPy and Numba, so `_as` imports each when an answer first needs it.
@@ -33,8 +32,8 @@ if TYPE_CHECKING:
     from factorscreen.resources.models import Baseline, ModelVersion, StoredModel, VersionHeader
     from factorscreen.resources.results import ResultHeader
     from factorscreen.resources.screenings import Answer, Record, RecordSummary, RetakeCounts
-    from factorscreen.series.batch import Series
-    from factorscreen.series.data import DataLike
+    from factorscreen.series.inputs import DataLike
+    from factorscreen.series.json_series import Series
 
 POLL_SECONDS = 0.5
 OUTAGE_SECONDS = 60
@@ -87,12 +86,13 @@ class Client:
     def datasets(self, limit: int | None = None) -> Iterator[Dataset]:
         return self._list("resources.datasets.Dataset", route("datasets"), limit)
 
-    def dataset(self, dataset: str) -> Dataset:
-        return self._as("resources.datasets.Dataset", self._find_dataset(dataset))
+    def dataset(self, dataset: Dataset | str) -> Dataset:
+        found = self._find_dataset(dataset if isinstance(dataset, str) else dataset.id)
+        return self._as("resources.datasets.Dataset", found)
 
     def series(self, dataset: Dataset | str, limit: int | None = None) -> Iterator[Series]:
         path = route("datasets", self._dataset_id(dataset), "series")
-        return self._list("series.batch.Series", path, limit)
+        return self._list("series.json_series.Series", path, limit)
 
     def delete_dataset(self, dataset: Dataset | str) -> None:
         self._call("DELETE", route("datasets", self._dataset_id(dataset)))
@@ -158,8 +158,8 @@ class Client:
         self, model: str, data: DataLike, /, idempotency_key: str | None = None, **fields: Any
     ) -> Answer:
         """Judge and record each curve. The same `idempotency_key` again makes no new record."""
-        key = idempotency_key or str(uuid.uuid4())
-        if hasattr(data, "columns"):
+        key = checked_key(idempotency_key)
+        if _needs_signal(data):
             fields["signal"] = fields.get("signal") or self._signal(model)
         body = self._series_body(data, fields)
         body["headers"] = {**body.get("headers", {}), "Idempotency-Key": key}
@@ -182,7 +182,7 @@ class Client:
         self, model: str, subject: str, data: DataLike, version: int | None = None, **fields: Any
     ) -> Baseline:
         """Make these curves the subject's baseline, in place of any earlier one."""
-        if hasattr(data, "columns") or isinstance(data, str | PathLike):
+        if _needs_signal(data) or isinstance(data, str | PathLike):
             fields["signal"] = fields.get("signal") or self._signal(model, version)
         body = self._series_body(data, fields, json_only=True)
         path = route("models", model, "baselines", subject)
@@ -242,9 +242,13 @@ class Client:
         return self._as("resources.jobs.Job", answer)
 
     def wait(
-        self, id: str, timeout: float | None = None, progress: Callable[[Job], object] | None = None
+        self,
+        id: Job | str,
+        timeout: float | None = None,
+        progress: Callable[[Job], object] | None = None,
     ) -> Job:
         """The job once it has succeeded. `progress` is called with it twice a second."""
+        id = id if isinstance(id, str) else id.id
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         patience = max(OUTAGE_SECONDS, self._connection.retry_for)
         later = f"follow it with wait({id!r})."
@@ -265,7 +269,7 @@ class Client:
             if time.monotonic() >= deadline:
                 raise TimeoutError(f"The job is still {job['status']}: {later}")
 
-    def result(self, id: str, **waiting: Any) -> Any:
+    def result(self, id: Job | str, **waiting: Any) -> Any:
         """Wait for a job, and fetch the version, evaluation or analysis that it made."""
         job = dict(self.wait(id, **waiting))  # `dict`, so that `_as` may leave it as JSON
         # Read from its end, since a proxy may have put a prefix on it.
@@ -342,11 +346,11 @@ class Client:
     ) -> Body:
         fields, others = given(fields), given(others)
         if isinstance(data, Mapping):
-            return json_body({**data, **fields, **others})
+            return curves_body({**data, **fields, **others})
         if isinstance(data, str | PathLike) and (is_json(Path(data)) or not json_only):
             return file_body(Path(data), fields | others)
         from factorscreen.client.encoding import compact_body, series_as_json
-        from factorscreen.series.data import as_data
+        from factorscreen.series.inputs import as_data
 
         encode = series_as_json if json_only else compact_body
         return encode(as_data(data, "wide", **fields), **others)
@@ -356,11 +360,17 @@ class Client:
         try:
             return self.get(self._version(model, version))["signal"]
         except Forbidden:
-            detail = "Give `signal` with a table, since this key may not look up the model's."
+            detail = "Give `signal` with these data, since this key may not look up the model's."
             raise Refusal("signal_required", detail) from None
 
     def _post_series(self, path: str, body: Body) -> Any:
         return self._call("POST", f"{path}/upload" if "files" in body else path, **body)
+
+
+def _needs_signal(data: DataLike) -> bool:
+    """Whether the client itself must read a table, whose heads depend on the signal."""
+    is_file = isinstance(data, bytes) or hasattr(data, "readline")
+    return is_file or hasattr(data, "columns") or getattr(data, "read_as", None) is not None
 
 
 @cache

@@ -1,7 +1,9 @@
 """HTTP for the client: the key, errors, pages, and retries of what is safe to repeat."""
 
 import logging
+import re
 import time
+import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from itertools import count
@@ -137,7 +139,17 @@ class Connection:
 
 def route(*segments: object) -> str:
     """A path under /v1. Dots are escaped too, or a name such as `..` would change the route."""
+    if not all(isinstance(segment, str | int) for segment in segments):
+        raise Refusal("invalid_request", "Give a name or an id as text.")
     return "/v1" + "".join(f"/{quote(str(s), safe='').replace('.', '%2E')}" for s in segments)
+
+
+def checked_key(idempotency_key: str | None) -> str:
+    """The caller's key, which must suit a header, or else a new one."""
+    key = str(uuid.uuid4()) if idempotency_key is None else idempotency_key
+    if not (isinstance(key, str) and re.fullmatch(r"[!-~]([ -~]*[!-~])?", key)):
+        raise Refusal("invalid_request", "Give the idempotency key as ASCII letters and digits.")
+    return key
 
 
 def given(fields: Mapping[str, Any]) -> dict[str, Any]:

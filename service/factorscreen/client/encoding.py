@@ -11,8 +11,9 @@ import polars as pl
 from factorscreen.client.bodies import JSON_TYPE, Body, form_body
 from factorscreen.client.connection import given
 from factorscreen.errors import Refusal
-from factorscreen.series.batch import from_series_set
-from factorscreen.series.data import Data, FileOptions, Upload, read_upload
+from factorscreen.series.data import Data
+from factorscreen.series.inputs import FileOptions, Upload, read_upload
+from factorscreen.series.json_series import from_series_set
 from factorscreen.series.series_set import SeriesSet, default_variables
 
 LARGE_VALUES = 100_000

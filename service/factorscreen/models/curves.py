@@ -9,8 +9,8 @@ from pydantic import ConfigDict
 from factorscreen.errors import Refusal
 from factorscreen.models.screener import Screener
 from factorscreen.schema import Text
-from factorscreen.series.batch import SeriesBatch, to_series_set
 from factorscreen.series.data import Data
+from factorscreen.series.json_series import SeriesBatch, to_series_set
 from factorscreen.series.padding import pad_clocks
 from factorscreen.series.series_set import UNIX_TIME, SeriesSet, Signal
 

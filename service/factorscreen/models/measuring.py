@@ -25,7 +25,7 @@ class Measured:
     judged: Bools
     baselines: Floats | None = None
     """The mean baseline curve of each row's subject, where the model uses one."""
-    spreads: Floats | None = None
+    baseline_inflation: Floats | None = None
     """√(1 + 1/k) for a mean of k baseline curves: the divisor of each row's change."""
 
     @classmethod
@@ -52,15 +52,15 @@ class Measured:
             sums -= measures * is_enrolled[:, None]
             counts -= is_enrolled & self.judged
         divisors = np.maximum(counts, 1)[:, None]
-        means, spreads = sums / divisors, np.sqrt(1 + 1 / divisors)
-        curves, features = np.hsplit((measures - means) / spreads, [self.curves.shape[1]])
+        means, inflation = sums / divisors, np.sqrt(1 + 1 / divisors)
+        curves, features = np.hsplit((measures - means) / inflation, [self.curves.shape[1]])
         return replace(
             self,
             curves=curves,
             features=features,
             judged=self.judged & (counts > 0),
             baselines=means[:, : curves.shape[1]],
-            spreads=spreads[:, 0],
+            baseline_inflation=inflation[:, 0],
         )
 
     def against_label(self, subjects: Texts, labels: Texts, baseline_label: str | None) -> Self:

@@ -1,7 +1,7 @@
 """A class model as the library gives it: fit one, screen with it, save it and load it."""
 
 import codecs
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -20,10 +20,13 @@ from factorscreen.models.options import FitOptions
 from factorscreen.models.report import Report
 from factorscreen.models.screened import Screened
 from factorscreen.models.screener import Screener
-from factorscreen.series.data import Data, DataLike, as_data
+from factorscreen.series.data import Data
+from factorscreen.series.inputs import DataLike, as_data
 from factorscreen.series.series_set import SeriesSet
 from factorscreen.tabular import Tabular
-from factorscreen.validation import invalid, validated, with_options
+from factorscreen.validation import validated, with_options
+
+_OF_THE_NEW_CURVES = ("ids", "subject", "subjects", "series_labels", "valid")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -61,12 +64,19 @@ class Model(Tabular):
         """Judge each curve of `data`. Curves without `times` are at the cohort's.
 
         `fields` are those of `read`. A model with a `baseline_label` needs `baselines`: earlier
-        curves of the same subjects. Where some of those have that label, only they are used.
+        curves of the same subjects. Where some of those have that label, only they are used. Where
+        they name nobody, they are the one subject's of `data`, or else match its curves in order.
         """
         series = self._series(data, **fields)
         if baselines is None:
             return Screened(self.screener, series, self.screener.measure(series))
-        enrolled, label = self._series(baselines), self.screener.baseline_label
+        shared = {name: fields[name] for name in fields if name not in _OF_THE_NEW_CURVES}
+        enrolled, label = self._series(baselines, **shared), self.screener.baseline_label
+        people = list(dict.fromkeys(series.subjects))
+        if not any(enrolled.subjects) and len(people) == 1:
+            enrolled = replace(enrolled, subjects=people * len(enrolled))
+        elif not any(enrolled.subjects) and len(enrolled) == len(series):
+            enrolled = replace(enrolled, subjects=series.subjects)
         if label and label in enrolled.labels:
             enrolled = enrolled.take([n for n, own in enumerate(enrolled.labels) if own == label])
         check_baselines(self.screener, enrolled)
@@ -151,8 +161,9 @@ def load(file: str | PathLike[str]) -> Model:
             Path(file).read_bytes().removeprefix(codecs.BOM_UTF8)
         )
     except ValidationError as error:
-        cause = invalid(error.errors(include_input=False, include_url=False)[:1])
+        first = error.errors()[0]
+        cause = f"{'.'.join(map(str, first['loc'])) or 'content'}: {first['msg']}"
         raise Refusal(
-            cause.code, f"{file} is not a model file that this version can open. {cause.detail}"
+            "invalid_model", f"{file} is not a model file that this version can open ({cause})."
         ) from None
     return Model.from_file(content)

@@ -7,7 +7,7 @@ import orjson
 from numpy.typing import NDArray
 from pydantic import ConfigDict, ValidationError
 
-from factorscreen.errors import Refusal
+from factorscreen.errors import Refusal, require
 from factorscreen.methods.class_model import explain
 from factorscreen.models.options import FitOptions
 from factorscreen.models.report import Report
@@ -57,6 +57,7 @@ def _with_arrays(node: Any) -> Any:
 
 
 def checked_screener(file: ModelFile) -> Screener:
+    require(file.format_version == file.screener.get("format_version", 1), "its formats differ")
     try:
         screener = Screener.from_tree(_with_arrays(file.screener))
         _try_out(screener)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
 import orjson
@@ -83,10 +83,11 @@ class Screened(Tabular, Sequence[Verdict]):
     @overload
     def __getitem__(self, row: int) -> Verdict: ...
     @overload
-    def __getitem__(self, row: slice) -> list[Verdict]: ...
-    def __getitem__(self, row: int | slice) -> Verdict | list[Verdict]:
-        if isinstance(row, slice):
-            return [self[place] for place in range(len(self))[row]]
+    def __getitem__(self, row: slice | NDArray[Any] | list[Any]) -> list[Verdict]: ...
+    def __getitem__(self, row: Any) -> Verdict | list[Verdict]:
+        """One curve's verdict; or those of a slice, a mask or a list of positions."""
+        if not isinstance(row, int | np.integer):
+            return [self[place] for place in np.arange(len(self))[row].tolist()]
         names = {"series_id": self.series_id[row], "subject": self.subject[row]}
         return Verdict.model_validate_json(orjson.dumps(names | self._rows[row]))
 

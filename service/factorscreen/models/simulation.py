@@ -10,7 +10,7 @@ from factorscreen.errors import Refusal
 from factorscreen.methods.class_model import simulate_curves
 from factorscreen.models.screener import Screener
 from factorscreen.schema import Options, Result
-from factorscreen.series.batch import Series, from_series_set
+from factorscreen.series.json_series import Series, from_series_set
 from factorscreen.series.series_set import SeriesSet
 
 MAX_NUMBERS = 5_000_000

@@ -18,7 +18,6 @@ FORMAT_1_MEASURES = (
 )
 # The constants that format 1 did not store. Every such model depends on them: never edit them.
 FORMAT_1_CONSTANTS = orjson.loads((files(__package__) / "format_1.json").read_bytes())
-BEFORE_THE_REFLEX = 0.15  # seconds after the flash
 
 
 def upgraded(screener: Tree) -> Tree:
@@ -60,11 +59,11 @@ def _recovered_rebasing(screener: Tree, quantiles: dict[str, Floats]) -> Tree | 
     """
     preparation, fitted = screener["preparation"], screener["model"]["profile"]["curves"]
     times, unit = preparation["times"], Unit(**preparation["pupil"]["unit"])
-    amplitude = float(np.median(quantiles["amplitude"]))
-    level = conventional_level(preparation["signal"], unit, quantiles["baseline"], amplitude)
+    tolerance = FORMAT_1_CONSTANTS["level_tolerance"] * float(np.median(quantiles["amplitude"]))
+    level = conventional_level(preparation["signal"], unit, quantiles["baseline"], tolerance)
     if level is None:
         return None
-    early = np.flatnonzero(times <= max(BEFORE_THE_REFLEX, times[0]))
+    early = np.flatnonzero(times <= max(FORMAT_1_CONSTANTS["earliest_reflex"], times[0]))
     rms, axes = fitted["rms"][early], fitted["axes"][early]
     correlation = (axes * fitted["eigenvalues"]) @ axes.T + fitted["ridge"] * np.eye(len(early))
     weights = np.zeros(len(times))

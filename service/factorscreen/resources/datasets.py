@@ -4,7 +4,7 @@ from pydantic import ConfigDict
 
 from factorscreen.resources.base import Stored
 from factorscreen.schema import Text
-from factorscreen.series.batch import SeriesBatch
+from factorscreen.series.json_series import SeriesBatch
 from factorscreen.series.series_set import Signal
 from factorscreen.series.summary import Contents
 

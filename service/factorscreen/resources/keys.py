@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 
 from factorscreen.resources.base import Stored
 from factorscreen.schema import Options, Text
@@ -42,5 +42,5 @@ class Key(Stored):
 
 
 class NewKey(Key):
-    key: str
+    key: str = Field(repr=False)
     """The secret. It is shown this once."""

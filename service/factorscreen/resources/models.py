@@ -8,7 +8,7 @@ from factorscreen.models.options import FitOptions
 from factorscreen.models.report import Report
 from factorscreen.resources.base import Stored
 from factorscreen.schema import Matrix, Options, Result, Text, Vector, axes
-from factorscreen.series.batch import Series
+from factorscreen.series.json_series import Series
 from factorscreen.series.series_set import Signal
 
 MAX_VERSION = 2**31 - 1

@@ -10,7 +10,7 @@ from factorscreen.models.verdicts import Decision, Verdict
 from factorscreen.resources.base import Paging, Stored
 from factorscreen.resources.models import Baseline
 from factorscreen.schema import Matrix, Result, Text, Vector, axes
-from factorscreen.series.batch import Series
+from factorscreen.series.json_series import Series
 from factorscreen.series.summary import Contents
 
 

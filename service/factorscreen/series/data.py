@@ -1,144 +1,126 @@
-"""The library's input: files, tables and arrays, each read into `Data`."""
+"""`Data`: series and how they were recorded. Fits, screenings and analyses all start from it."""
 
-from dataclasses import dataclass, replace
-from functools import partial
-from os import PathLike
-from pathlib import Path
-from typing import IO, Any
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
 
 from factorscreen.errors import Refusal
-from factorscreen.schema import Text
-from factorscreen.series.memory.arrays import Plain, read_array
-from factorscreen.series.memory.frames import is_frame, read_frame
-from factorscreen.series.memory.keywords import check_onsets, split_keywords, with_keywords
-from factorscreen.series.readers import Layout, read_file, stated
-from factorscreen.series.series_data import Data
-from factorscreen.series.series_set import Signal
-from factorscreen.validation import validated, with_options
+from factorscreen.series.series_set import SOLE_VARIABLE, SeriesSet, Signal
+from factorscreen.series.summary import Source, subjects_in
+from factorscreen.tabular import Tabular
 
-__all__ = ["Data", "DataLike", "FileOptions", "Upload", "as_data", "read", "read_upload"]
+TEXT_FIELD_OF = {
+    "series": "ids",
+    "subject": "subjects",
+    "label": "labels",
+    "eye": "eyes",
+    "recorded_at": "recorded_at",
+}
+"""The field of a `SeriesSet` that each column of names fills."""
 
-DataLike = Any
-"""A NumPy array, nested lists, a pandas or Polars table, a file's path, or what `read` gives."""
-
-_FOR_ANY_DATA = {"signal", "protocol", "subject", "times", "rate", "onset"}
-_FOR_FILES_ONLY = {"header", "skip_rows", "encoding", "delimiter", "decimal", "sheet"}
+_WIDEST = 10_000  # samples; longer series are written in the long layout
 
 
-class FileOptions(Layout):
+@dataclass(frozen=True, repr=False, eq=False)
+class Data(Tabular):
+    """Series, with what is known of how they were recorded. `data[rows]` selects some of them."""
+
+    series: SeriesSet
     signal: Signal | None = None
-    """What the values are. A device's file implies it."""
-    protocol: Text | None = None
-    """Free text that names the device and the stimulus.
+    protocol: str | None = None
+    """What the sender says of the device and the stimulus."""
+    device: str | None = None
+    """What the file says of them."""
+    source: Source | None = None
+    read_as: "Callable[[Signal], Data] | None" = field(default=None, init=False)
+    """Rereads a file once its signal is known, since a pupil signal changes how it is parsed."""
 
-    With a device's own file, it asserts that the file suits a model of that protocol.
-    """
+    def __len__(self) -> int:
+        return len(self.series)
 
+    def __getitem__(self, rows: Any) -> Self:
+        """The series at a position, a slice, a mask or a list of positions."""
+        return replace(self, series=self.series.take(np.atleast_1d(np.arange(len(self))[rows])))
 
-@dataclass(frozen=True)
-class Upload:
-    filename: str
-    content: bytes
-    options: FileOptions
+    def known_signal(self) -> Signal:
+        if self.signal is None:
+            raise Refusal(
+                "signal_required",
+                "The data do not say what they measure. "
+                "Set `signal` to pupil_mm, pupil_percent, pupil_arbitrary or generic.",
+            )
+        return self.signal
 
+    def check_times(self) -> None:
+        """Refuse generic series whose times do not rise. A pupil's is judged curve by curve."""
+        if self.signal not in (None, "generic"):
+            return
+        backwards = np.argwhere(np.diff(self.series.clock) <= 0)
+        if len(backwards):
+            row, step = backwards[0].tolist()
+            raise Refusal(
+                "times_not_increasing",
+                f"The times of {self.series.name_of(row)} do not increase at sample {step + 2}. "
+                "Sort the samples by time, and give each time once.",
+            )
 
-@with_options(FileOptions)
-def read(file: str | PathLike[str] | bytes | IO[Any], **fields: Any) -> Data:
-    """The series in a table, a device's export or an array file: a path, bytes or an open file.
+    def to_polars(self) -> pl.DataFrame:
+        """A table that reads back as these series: wide if they share their times, else long."""
+        series = self.series
+        if self.signal == "generic":  # columns of onsets and flags would be read as variables
+            times = series.clock - series.onsets[:, None] if series.onsets.any() else series.times
+            onsets = np.zeros(len(series))
+            values = series.trusted_values
+            series = replace(series, values=values, times=times, onsets=onsets, valid=None)
+        texts = {head: getattr(series, name) for head, name in TEXT_FIELD_OF.items()}
+        facts = {head: pl.Series(own, dtype=pl.String) for head, own in texts.items() if any(own)}
+        if series.onsets.any():
+            facts["onset"] = pl.Series(series.onsets)
+        return _wide(series, facts) if _fits_wide(series) else _long(series, facts)
 
-    Besides the fields of an upload, `ids`, `subjects`, `series_labels`, `onset`, `times` and
-    `valid` may give an entry for each series, and `variable_names` one for each variable.
-    """
-    name, content = _file_content(file)
-    data = _read_content(name, content, fields, None)
-    if data.signal is None:
-        object.__setattr__(data, "read_as", partial(_read_content, name, content, fields))
-    return data
-
-
-def as_data(data: DataLike, plain: Plain, expected: Signal | None = None, **fields: Any) -> Data:
-    """Any input as `Data`, with the `fields` of `read`.
-
-    `plain` is the layout of an array or a table that does not show its own: a row is a curve
-    (`wide`), or an observation or a time (`long`). `expected` is the signal of a model.
-    """
-    if isinstance(data, str | PathLike | bytes) or hasattr(data, "readline"):
-        return _read_content(*_file_content(data), fields, expected)
-    options, keywords = _options(fields)
-    signal = options.signal or expected
-    if isinstance(data, Data):
-        _refuse_fields(_given(options) - _FOR_ANY_DATA, "data that are already read")
-        if data.read_as and signal not in (None, "generic"):
-            data = data.read_as(signal)
-        if not len(data):
-            raise Refusal("no_data", "The data hold no series. Select at least one.")
-        if options.onset is not None:
-            check_onsets(data.series, options.onset)
-        data = stated.apply(data, options)
-    elif is_frame(data):
-        _refuse_fields(_given(options) & _FOR_FILES_ONLY, "a table in memory")
-        data = read_frame(data, options, signal, plain, keywords)
-    else:
-        _refuse_fields(_given(options) - _FOR_ANY_DATA - {"layout"}, "an array")
-        data = stated.apply(read_array(data, options, plain, keywords), options)
-    return with_keywords(_with_setup(data, options), keywords)
-
-
-def read_upload(upload: Upload, expected: Signal | None = None) -> Data:
-    options = upload.options
-    data = read_file(upload.content, upload.filename, options, options.signal or expected)
-    return _with_setup(data, options)
-
-
-def _file_content(file: Any) -> tuple[str, bytes]:
-    if isinstance(file, str | PathLike):
-        return Path(file).name, Path(file).read_bytes()
-    content = file.read() if hasattr(file, "read") else file
-    if not isinstance(content, str | bytes | bytearray):
-        raise Refusal(
-            "unknown_format",
-            f"`read` takes a path, bytes or an open file, not {type(file).__name__}. "
-            "Give an array or a table directly to `fit`, `screen` or an analysis.",
-        )
-    return "", content.encode() if isinstance(content, str) else bytes(content)
+    def _summary(self) -> list[str]:
+        series, subjects = self.series, len(subjects_in(self.series))
+        lengths = sorted({min(series.lengths, default=0), max(series.lengths, default=0)})
+        facts = {
+            "Series": f"{len(self):,}",
+            "Samples in each": " to ".join(f"{length:,}" for length in lengths),
+            "Subjects": subjects and f"{subjects:,}",
+            "Signal": self.signal,
+            "Protocol": self.protocol or self.device,
+        }
+        line = " ".join(f"{name}: {fact}." for name, fact in facts.items() if fact)
+        return [line, *(self.source.notes if self.source else [])]
 
 
-def _read_content(
-    filename: str, content: bytes, fields: dict[str, Any], expected: Signal | None
-) -> Data:
-    options, keywords = _options(fields)
-    return with_keywords(read_upload(Upload(filename, content, options), expected), keywords)
+def _fits_wide(series: SeriesSet) -> bool:
+    count, length, _ = series.values.shape
+    if count < 2 or not 2 < length <= _WIDEST or list(series.variables) != [SOLE_VARIABLE]:
+        return False
+    aligned = len(series.clock) == 1 and (series.lengths == length).all()
+    return bool(aligned and series.valid is None and (np.diff(series.clock) > 0).all())
 
 
-def _options(fields: dict[str, Any]) -> tuple[FileOptions, dict[str, Any]]:
-    """The fields that an upload has too, and the keywords with an entry for each series."""
-    fields, keywords = split_keywords(fields)
-    return validated(FileOptions, fields), keywords
+def _wide(series: SeriesSet, facts: dict[str, pl.Series]) -> pl.DataFrame:
+    heads = [str(time) for time in series.clock[0].tolist()]
+    samples = pl.DataFrame(series.values[:, :, 0], heads, orient="row", nan_to_null=True)
+    return pl.DataFrame(facts | samples.to_dict())
 
 
-def _given(options: FileOptions) -> set[str]:
-    return {name for name in options.model_fields_set if getattr(options, name) is not None}
-
-
-def _refuse_fields(fields: set[str], what: str) -> None:
-    if fields:
-        detail = f"`{min(fields)}` does not apply to {what}. Leave it out."
-        raise Refusal("conflicting_fields", detail)
-
-
-def _with_setup(data: Data, options: FileOptions) -> Data:
-    """With the caller's `signal` and `protocol`. Any series may be taken as generic."""
-    if data.signal and options.signal not in (None, "generic", data.signal):
-        raise Refusal(
-            "signal_mismatch",
-            f"This file holds {data.signal}, not {options.signal}. Leave `signal` out.",
-        )
-    if data.protocol and options.protocol not in (None, data.protocol):
-        raise Refusal(
-            "protocol_mismatch",
-            f"The data were read with the protocol {data.protocol!r}. Leave `protocol` out.",
-        )
-    if not (options.signal or options.protocol):
-        return data
-    signal, protocol = options.signal or data.signal, options.protocol or data.protocol
-    return replace(data, signal=signal, protocol=protocol)
+def _long(series: SeriesSet, facts: dict[str, pl.Series]) -> pl.DataFrame:
+    count, length, _ = series.values.shape
+    if count > 1 and len(set(series.ids) - {None}) < count:  # only its name tells a row's series
+        ids = [f"{id}/{place}" if id else str(place) for place, id in enumerate(series.ids, 1)]
+        facts = {"series": pl.Series(ids)} | {h: own for h, own in facts.items() if h != "series"}
+    inside = np.arange(length) < series.lengths[:, None]
+    rows = np.repeat(np.arange(count), series.lengths)
+    columns: dict[str, Any] = {head: own.gather(rows) for head, own in facts.items()}
+    if series.times is not None:
+        columns["time"] = np.broadcast_to(series.times, inside.shape)[inside]
+    if series.valid is not None:
+        columns["valid"] = series.valid[inside]
+    for name, values in zip(series.variables, series.values[inside].T, strict=True):
+        columns[f"{name}_value" if name in columns else name] = values
+    return pl.DataFrame(columns, nan_to_null=True)

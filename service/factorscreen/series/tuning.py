@@ -38,6 +38,8 @@ class Tuning:
     padding: float = 0.05
     longest_padding: float = 0.15
     lid_speed: float = 2.5  # padding goes on while the size changes faster than this
+    lid_seconds: float = 0.03  # that speed is measured over this time,
+    lid_noises: float = 2.0  # and must exceed the noise by this multiple
     jump_seconds: float = 0.05
     fastest_dilation: float = 3.0
     fastest_drift: float = 4.0  # of a fall outside the reflex
@@ -63,6 +65,7 @@ class Tuning:
     # Parameters and features
     baseline_seconds: float = 0.2
     shortest_baseline: float = 0.1
+    smallest_baseline: float = 0.1  # for rebasing, which divides by it
     least_response: float = 0.1  # a smaller fall is hippus, and has no latency or speed
     late_minimum: float = 1.5  # the minimum is sought until this long after the cohort's
     onset_share: float = 0.9  # of the peak acceleration, at which the latency is read

@@ -12,8 +12,9 @@ from factorscreen.limits import MAX_TEXT
 from factorscreen.resources.base import Page, Paging
 from factorscreen.resources.datasets import Dataset, DatasetRequest
 from factorscreen.resources.ids import new_id
-from factorscreen.series.batch import Series, from_series_set, to_series_set
-from factorscreen.series.data import Data, Upload, read_upload
+from factorscreen.series.data import Data
+from factorscreen.series.inputs import Upload, read_upload
+from factorscreen.series.json_series import Series, from_series_set, to_series_set
 from factorscreen.series.series_set import TEXT_FIELDS, SeriesSet
 from factorscreen.series.summary import Source, describe, subjects_in
 from factorscreen.server.store import documents, erasures, jobs, rows

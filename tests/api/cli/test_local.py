@@ -20,7 +20,16 @@ def model_file(cli, depot, tmp_path):
 
 def unrecorded(answer):
     results = [one | {"id": None, "baseline_id": None} for one in answer["results"]]
-    return answer | {"results": results, "recorded": False}
+    return nearly(answer | {"results": results, "recorded": False})
+
+
+def nearly(tree):
+    """A loop that was just compiled rounds its last bits otherwise than one from Numba's cache."""
+    if isinstance(tree, dict):
+        return {name: nearly(value) for name, value in tree.items()}
+    if isinstance(tree, list):
+        return [nearly(item) for item in tree]
+    return pytest.approx(tree, rel=1e-9) if isinstance(tree, float) else tree
 
 
 def test_a_model_file_decides_as_the_server_does(cli, model_file, curves, offline):

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from factorscreen.series.batch import SeriesBatch, from_series_set, to_series_set
+from factorscreen.series.json_series import SeriesBatch, from_series_set, to_series_set
 from factorscreen.server.store.packing import pack, unpack
 from factorscreen.server.store.tables import screenings
 

@@ -11,7 +11,7 @@ from factorscreen.errors import require
 from factorscreen.methods.class_model.cohort import subject_weights
 from factorscreen.methods.class_model.profile import DISTANCES
 from factorscreen.methods.class_model.robust import centres_and_spreads
-from factorscreen.methods.class_model.stored import require_shapes
+from factorscreen.methods.class_model.shape_checks import require_shapes
 
 ROOTED = len(DISTANCES)  # the first statistics are distances, compared by their cube roots
 

@@ -27,7 +27,7 @@ class Cohort:
         return len(np.unique(self.subjects))
 
 
-def as_promised(cohorts: Sequence[Cohort], promise: Promise) -> list[Cohort]:
+def with_cv_groups(cohorts: Sequence[Cohort], promise: Promise) -> list[Cohort]:
     """The cohorts as cross-validation groups them: for `same_subjects`, each curve is a subject."""
     if promise == "new_subjects":
         return list(cohorts)

@@ -9,9 +9,9 @@ from scipy.ndimage import distance_transform_edt
 from factorscreen.arrays import Floats
 from factorscreen.errors import Refusal, require
 from factorscreen.methods.class_model.moments import BLOCK_ROWS, Moments, reciprocal
-from factorscreen.methods.class_model.scoring import NEW_FITS, Scoring
+from factorscreen.methods.class_model.scoring import DEFAULT_SCORING, Scoring
+from factorscreen.methods.class_model.shape_checks import columns, require_shapes
 from factorscreen.methods.class_model.spectrum import leading_axes, ridge_after
-from factorscreen.methods.class_model.stored import columns, require_shapes
 from factorscreen.methods.extraction import Extraction, extract
 
 TOLERANCE, FOLD_TOLERANCE = 1e-7, 1e-2
@@ -29,7 +29,7 @@ class FactorModel:
     ridge: float
     """R ≈ axes · diag(eigenvalues) · axesᵀ + ridge · I. A ridge of 0 needs all eigenvectors."""
     scoring: Scoring
-    guards_constants: bool = False
+    guards_constants: bool
     """Whether a departure counts in χ²_u where the rms is zero. Otherwise it is left out."""
 
     def __post_init__(self) -> None:
@@ -127,7 +127,9 @@ def fit_factor_model(
     ridge = ridge_after(values, factors)
     while not _dominates(values, axes, ridge, loadings):
         ridge *= 1.1
-    return FactorModel(moments.means, rms, loadings, axes, values, ridge, NEW_FITS)
+    return FactorModel(
+        moments.means, rms, loadings, axes, values, ridge, DEFAULT_SCORING, guards_constants=False
+    )
 
 
 def loadings_of(

@@ -7,7 +7,7 @@ import numpy as np
 from factorscreen.arrays import Floats
 from factorscreen.methods.class_model.moments import Moments, reciprocal
 from factorscreen.methods.class_model.scoring import Scoring
-from factorscreen.methods.class_model.stored import require_shapes
+from factorscreen.methods.class_model.shape_checks import require_shapes
 
 RIDGE = 0.2
 WEIGHT = 2.0
@@ -18,7 +18,7 @@ WEIGHT = 2.0
 class FeatureModel:
     means: Floats
     whitening: Floats
-    size_scale: float = 0.0
+    size_scale: float
     """1 / the standard deviation of the first feature, if that is the curve's size; else 0."""
 
     def __post_init__(self) -> None:

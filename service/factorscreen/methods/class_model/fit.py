@@ -8,7 +8,7 @@ import numpy as np
 
 from factorscreen.arrays import Progress, ignore_progress
 from factorscreen.errors import Refusal
-from factorscreen.methods.class_model.cohort import Cohort, as_promised, assign_folds
+from factorscreen.methods.class_model.cohort import Cohort, assign_folds, with_cv_groups
 from factorscreen.methods.class_model.cross_fit import CrossFit, cross_fit
 from factorscreen.methods.class_model.drift import factor_norms
 from factorscreen.methods.class_model.fit_report import AlternativeReport, FitReport, report_on
@@ -42,7 +42,7 @@ def fit_class_model(
     check_inputs(reference, options, alternatives)
     if options.rule == "published":
         return _fit_published(reference, options)
-    cohorts = as_promised([reference, *alternatives.values()], options.promise)
+    cohorts = with_cv_groups([reference, *alternatives.values()], options.promise)
     main, *others = map(Training, cohorts, assign_folds(cohorts))
     fitted = cross_fit(main, others, options, progress)
     factors = fitted.profile.curves.measure(reference.curves)[1]
@@ -100,7 +100,7 @@ def _report_alternative(
 
 
 def _fit_published(reference: Cohort, options: RuleOptions) -> Fit:
-    cohort = as_promised([reference], options.promise)[0]
+    cohort = with_cv_groups([reference], options.promise)[0]
     moments = Moments.of(cohort.curves, np.arange(len(cohort.curves)))
     factors = options.factors or choose_factors(moments.standardised()[1], moments.count)
     fitted = fit_published(moments, factors, options.extraction)

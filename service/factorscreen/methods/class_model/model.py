@@ -11,7 +11,7 @@ from factorscreen.errors import require
 from factorscreen.methods.class_model.calibration import Calibration
 from factorscreen.methods.class_model.profile import DISTANCES, Profile
 from factorscreen.methods.class_model.ratio import Ratio
-from factorscreen.methods.class_model.stored import require_shapes
+from factorscreen.methods.class_model.shape_checks import require_shapes
 
 BAND_WIDTH = float(ndtri(0.975))
 

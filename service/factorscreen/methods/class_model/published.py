@@ -5,12 +5,12 @@ from scipy.special import chdtri
 
 from factorscreen.arrays import Floats
 from factorscreen.errors import Refusal
-from factorscreen.methods.class_model.cohort import Cohort, as_promised, assign_folds
+from factorscreen.methods.class_model.cohort import Cohort, assign_folds, with_cv_groups
 from factorscreen.methods.class_model.factor_model import FactorModel, loadings_of
 from factorscreen.methods.class_model.moments import Moments
 from factorscreen.methods.class_model.rates import Rate, subject_rate
 from factorscreen.methods.class_model.rule_options import RuleOptions
-from factorscreen.methods.class_model.scoring import NEW_FITS
+from factorscreen.methods.class_model.scoring import DEFAULT_SCORING
 from factorscreen.methods.extraction import Extraction
 
 SINGULAR = 1e-12
@@ -22,7 +22,9 @@ def fit_published(moments: Moments, factors: int, extraction: Extraction) -> Fac
     rms, correlation = moments.standardised()
     values, axes = regular_spectrum(rms, correlation, moments.count)
     loadings = loadings_of(correlation, rms, factors, extraction, (values, axes), TOLERANCE)
-    return FactorModel(moments.means, rms, loadings, axes, values, 0.0, NEW_FITS)
+    return FactorModel(
+        moments.means, rms, loadings, axes, values, 0.0, DEFAULT_SCORING, guards_constants=False
+    )
 
 
 def regular_spectrum(rms: Floats, correlation: Floats, curves: int) -> tuple[Floats, Floats]:
@@ -64,6 +66,6 @@ def hold_out_published(cohort: Cohort, options: RuleOptions, factors: int) -> tu
 def published_rejections(cohort: Cohort, options: RuleOptions, factors: int) -> Rate | None:
     """What the published rule would reject of the held-out curves; None where R is singular."""
     try:
-        return hold_out_published(as_promised([cohort], options.promise)[0], options, factors)[1]
+        return hold_out_published(with_cv_groups([cohort], options.promise)[0], options, factors)[1]
     except Refusal:
         return None

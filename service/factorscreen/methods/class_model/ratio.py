@@ -8,8 +8,8 @@ import numpy as np
 from factorscreen.arrays import Floats
 from factorscreen.errors import require
 from factorscreen.methods.class_model.moments import Moments, reciprocal, standardise
+from factorscreen.methods.class_model.shape_checks import require_shapes
 from factorscreen.methods.class_model.spectrum import LEAST_RIDGE, leading_axes, ridge_after
-from factorscreen.methods.class_model.stored import require_shapes
 
 LEAST_FACTORS = 5
 """The ridge is the eigenvalue after the reference's factors, or after this many."""

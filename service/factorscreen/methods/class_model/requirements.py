@@ -6,7 +6,7 @@ import numpy as np
 
 from factorscreen.errors import Refusal
 from factorscreen.methods.class_model.calibration import subjects_needed
-from factorscreen.methods.class_model.cohort import Cohort, as_promised, assign_folds
+from factorscreen.methods.class_model.cohort import Cohort, assign_folds, with_cv_groups
 from factorscreen.methods.class_model.moments import Moments
 from factorscreen.methods.class_model.published import regular_spectrum
 from factorscreen.methods.class_model.rule_options import RuleOptions
@@ -43,7 +43,7 @@ def check_inputs(
             f"The curves have {points:,} time points, all variables together, and a class model "
             f"takes at most {MOST_POINTS:,}. Resample or shorten them, or choose fewer variables.",
         )
-    reference, *others = as_promised([reference, *alternatives.values()], options.promise)
+    reference, *others = with_cv_groups([reference, *alternatives.values()], options.promise)
     check_class(reference, options)
     for label, other in zip(alternatives, others, strict=True):
         _check_size(other, LEAST_ALTERNATIVE_SUBJECTS, f"The alternative {label!r}", options, "")

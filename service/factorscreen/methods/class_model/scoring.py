@@ -39,7 +39,7 @@ class Scoring:
         return excess * excess * excess / self.penalty_divisor
 
 
-NEW_FITS = Scoring(
+DEFAULT_SCORING = Scoring(
     ridge_multiple=2.0,
     shape_share=0.3,
     least_level_weight=0.3,

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from factorscreen.arrays import Floats
 from factorscreen.errors import Refusal
 from factorscreen.limits import check_ragged_size
+from factorscreen.series.data import Data
 from factorscreen.series.padding import pad
 from factorscreen.series.readers.formats.npy import array_data, check_array
 from factorscreen.series.readers.layouts.plan import FEW_COLUMNS
 from factorscreen.series.readers.options import Layout
-from factorscreen.series.series_data import Data
 
 Plain = Literal["wide", "long"]
 

@@ -8,13 +8,13 @@ import numpy as np
 import polars as pl
 
 from factorscreen.errors import Refusal
+from factorscreen.series.data import Data
 from factorscreen.series.memory.arrays import Plain, plain_shape
 from factorscreen.series.memory.plain_tables import read_plain
 from factorscreen.series.readers.formats.parquet import typed_table
 from factorscreen.series.readers.formats.parquet_decoder import numbers_or_texts
 from factorscreen.series.readers.options import Layout
 from factorscreen.series.readers.parsing.heads import role_of
-from factorscreen.series.series_data import Data
 from factorscreen.series.series_set import SOLE_VARIABLE, Signal, default_variables
 
 Columns = list[tuple[str, pl.Series]]

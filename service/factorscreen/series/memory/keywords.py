@@ -12,10 +12,10 @@ from factorscreen.arrays import Floats
 from factorscreen.errors import Refusal
 from factorscreen.limits import MAX_TEXT, check_size
 from factorscreen.schema import Text
+from factorscreen.series.data import Data
 from factorscreen.series.memory.arrays import padded
 from factorscreen.series.readers.stated import SAME_ONSET, onsets_on_clock
 from factorscreen.series.readers.wording import listed, quoted
-from factorscreen.series.series_data import Data
 from factorscreen.series.series_set import SeriesSet, Texts, default_variables
 
 _FIELD_OF = {"ids": "ids", "subjects": "subjects", "series_labels": "labels"}

@@ -3,6 +3,7 @@
 from typing import Any
 
 from factorscreen.limits import check_size
+from factorscreen.series.data import TEXT_FIELD_OF, Data
 from factorscreen.series.memory.arrays import Plain
 from factorscreen.series.readers import stated
 from factorscreen.series.readers.files import device_of, read_table
@@ -13,7 +14,6 @@ from factorscreen.series.readers.options import Layout
 from factorscreen.series.readers.parsing import heads, times
 from factorscreen.series.readers.table import Table
 from factorscreen.series.readers.wording import listed, quoted
-from factorscreen.series.series_data import TEXT_FIELD_OF, Data
 from factorscreen.series.series_set import SeriesSet, Signal
 from factorscreen.series.summary import Source
 

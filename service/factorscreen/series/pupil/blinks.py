@@ -217,8 +217,8 @@ def _blank(
     end = t[after] - step if after < count else t[count - 1]
     for i in range(before + 1, after):
         v[i] = np.nan
-    lag = max(int(min(0.03 / step, count)), 1)
-    steep = tuning.lid_speed * millimetre * lag * step + 2 * noise
+    lag = max(int(min(tuning.lid_seconds / step, count)), 1)
+    steep = tuning.lid_speed * millimetre * lag * step + tuning.lid_noises * noise
     for i, outwards, edge in ((before, -1, start), (after, 1, end)):
         while 0 <= i < count and abs(t[i] - edge) <= tuning.longest_padding:
             outer = min(max(i + outwards * lag, 0), count - 1)

@@ -86,7 +86,7 @@ class Pipeline:
         model_spans = (spans[:, 1:] > 0) * self.model_bins
         smooth, curves = self._smoothed(bins, model_spans)
         if self.plan.rebasing and self.smooth:  # the published rule takes curves as they were sent
-            scale_bins(bins, spans, self.plan.rebasing.gains(curves, unit), unit.closed)
+            scale_bins(bins, spans, self.plan.rebasing.gains(curves, unit, tuning), unit.closed)
             smooth, curves = self._smoothed(bins, model_spans)
 
         parameters = np.full((len(bins), len(MEASURES)), np.nan)

@@ -18,6 +18,7 @@ COARSE_STEP = 0.02
 LATEST_START, EARLIEST_END, LONGEST_SPAN = 0.15, 0.5, 120.0
 CONSTRICTED = 0.95  # of the cohort's amplitude
 LATEST_MINIMUM = 2.5
+LEVEL_TOLERANCE = 0.05  # of the amplitude; the real sizes of even one person's pupil vary more
 USUAL_CONSTRICTION_END = 0.8
 
 
@@ -55,7 +56,8 @@ def plan_pupil(
     values = np.where(modelled[..., None], cohort.trusted_values, np.nan)
     unit = choose_unit(values.transpose(0, 2, 1).reshape(-1, values.shape[1]), signal)
     constriction_end, amplitude = _constriction(clocks, values[..., 0], unit)
-    level = conventional_level(signal, unit, _baselines(clocks, values[..., 0], grid), amplitude)
+    baselines = _baselines(clocks, values[..., 0], grid)
+    level = conventional_level(signal, unit, baselines, LEVEL_TOLERANCE * amplitude)
     window = baseline_window(grid, Tuning())
     rebasing = None if level is None else Rebasing(window / window.sum(), level)
     return grid, PupilPlan(unit, constriction_end, rebasing, measures_size=level is None)

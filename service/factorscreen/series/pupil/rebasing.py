@@ -13,9 +13,6 @@ from factorscreen.series.pupil.units import Unit
 from factorscreen.series.series_set import Signal
 from factorscreen.series.tuning import Tuning
 
-CONVENTIONAL_LEVELS = (0.0, 1.0, 100.0)  # a baseline was subtracted, divided by, or set to 100%
-LEVEL_TOLERANCE = 0.05  # of the amplitude; the sizes of one person's pupil vary more
-
 
 @dataclass(frozen=True)
 class Rebasing:
@@ -24,9 +21,10 @@ class Rebasing:
     level: float
     """The baseline that every curve is scaled to."""
 
-    def gains(self, curves: Floats, unit: Unit) -> Floats:
+    def gains(self, curves: Floats, unit: Unit, tuning: Tuning) -> Floats:
         """The factor by which to scale each curve's distance from a closed pupil."""
-        sizes = np.maximum(np.vecdot(curves, self.weights) - unit.closed, 0.1 * unit.millimetre)
+        smallest = tuning.smallest_baseline * unit.millimetre
+        sizes = np.maximum(np.vecdot(curves, self.weights) - unit.closed, smallest)
         return (self.level - unit.closed) / sizes
 
 
@@ -38,13 +36,13 @@ def baseline_window(times: Floats, tuning: Tuning) -> Bools:
 
 
 def conventional_level(
-    signal: Signal, unit: Unit, baselines: Floats, amplitude: float
+    signal: Signal, unit: Unit, baselines: Floats, tolerance: float
 ) -> float | None:
     """The level to which a cohort's `baselines` were set, or None where they are real sizes."""
     if signal == "pupil_percent":
         return unit.closed + 100
     if signal == "pupil_arbitrary" and len(baselines):
-        for level in CONVENTIONAL_LEVELS:
-            if np.quantile(np.abs(baselines - level), 0.75) < LEVEL_TOLERANCE * amplitude:
+        for level in (0.0, 1.0, 100.0):  # a baseline was subtracted, divided by, or set to 100%
+            if np.quantile(np.abs(baselines - level), 0.75) < tolerance:
                 return level
     return None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from factorscreen.errors import Refusal
+from factorscreen.series.data import Data
 from factorscreen.series.readers import stated
 from factorscreen.series.readers.devices.neuroptics import is_neuroptics, read_neuroptics
 from factorscreen.series.readers.devices.pupil_labs import is_pupil_labs, read_pupil_labs
@@ -22,7 +23,6 @@ from factorscreen.series.readers.options import Layout, Shape
 from factorscreen.series.readers.parsing.serials import with_serials_as_dates
 from factorscreen.series.readers.table import Table
 from factorscreen.series.readers.wording import quoted
-from factorscreen.series.series_data import Data
 from factorscreen.series.series_set import Signal
 from factorscreen.series.summary import Source
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from factorscreen.arrays import Floats
 from factorscreen.errors import Refusal
+from factorscreen.series.data import Data
 from factorscreen.series.readers.options import Layout
 from factorscreen.series.readers.parsing.heads import signal_of
 from factorscreen.series.readers.wording import listed, quoted
-from factorscreen.series.series_data import Data
 from factorscreen.series.series_set import UNIX_TIME, SeriesSet, Signal
 
 SAME_ONSET = 0.001  # seconds

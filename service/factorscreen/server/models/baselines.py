@@ -12,7 +12,7 @@ from factorscreen.models.curves import Curves, curves_for
 from factorscreen.models.measuring import Measured
 from factorscreen.resources.ids import new_id
 from factorscreen.resources.models import Baseline
-from factorscreen.series.batch import from_series_set
+from factorscreen.series.json_series import from_series_set
 from factorscreen.series.series_set import SeriesSet, Texts
 from factorscreen.server.models.catalog import Catalog, Version
 from factorscreen.server.store import erasures, rows

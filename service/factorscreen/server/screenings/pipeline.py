@@ -19,7 +19,7 @@ from factorscreen.models.screener import Screener
 from factorscreen.resources.ids import new_id
 from factorscreen.resources.keys import Caller
 from factorscreen.resources.screenings import ScreeningRequest
-from factorscreen.series.data import Upload, read_upload
+from factorscreen.series.inputs import Upload, read_upload
 from factorscreen.series.series_set import SeriesSet
 from factorscreen.series.summary import describe
 from factorscreen.server.models.baselines import Baselines

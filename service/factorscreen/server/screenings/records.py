@@ -20,7 +20,7 @@ from factorscreen.resources.screenings import (
     RetakeFilter,
     Scope,
 )
-from factorscreen.series.batch import from_series_set
+from factorscreen.series.json_series import from_series_set
 from factorscreen.server.service import Service
 from factorscreen.server.store import record_queries, tables
 from factorscreen.server.store.packing import unpack

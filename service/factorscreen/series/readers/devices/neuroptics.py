@@ -7,13 +7,13 @@ from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
 from factorscreen.limits import check_size
+from factorscreen.series.data import Data
 from factorscreen.series.padding import pad
 from factorscreen.series.readers.layouts.roles import check_onset, read_texts
 from factorscreen.series.readers.options import Layout
 from factorscreen.series.readers.parsing.heads import key, stated_roles
 from factorscreen.series.readers.table import Table, filled_lengths
 from factorscreen.series.readers.wording import listed
-from factorscreen.series.series_data import Data
 from factorscreen.series.series_set import SeriesSet, Signal
 
 _HEADS = {

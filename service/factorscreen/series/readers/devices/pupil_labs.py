@@ -5,12 +5,12 @@ from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
 from factorscreen.limits import check_size
+from factorscreen.series.data import Data
 from factorscreen.series.padding import pad
 from factorscreen.series.readers.options import Layout
 from factorscreen.series.readers.parsing.heads import find, key
 from factorscreen.series.readers.table import Table
 from factorscreen.series.readers.wording import quoted
-from factorscreen.series.series_data import Data
 from factorscreen.series.series_set import SeriesSet, Signal
 
 MIN_CONFIDENCE = 0.8

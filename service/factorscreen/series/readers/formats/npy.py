@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
 from factorscreen.limits import check_size
+from factorscreen.series.data import Data
 from factorscreen.series.readers.options import Layout, Shape
-from factorscreen.series.series_data import Data
 from factorscreen.series.series_set import SeriesSet
 from factorscreen.series.summary import Source
 

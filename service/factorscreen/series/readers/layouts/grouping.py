@@ -7,11 +7,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from factorscreen.limits import check_size
+from factorscreen.series.data import TEXT_FIELD_OF
 from factorscreen.series.readers.layouts.plan import Plan
 from factorscreen.series.readers.layouts.roles import NO_ONSET, joined_names
 from factorscreen.series.readers.parsing.heads import TEXT_ROLES, naming_roles
 from factorscreen.series.readers.table import Table
-from factorscreen.series.series_data import TEXT_FIELD_OF
 
 
 @dataclass(frozen=True)

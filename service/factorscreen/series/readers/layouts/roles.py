@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
 from factorscreen.limits import MAX_TEXT
+from factorscreen.series.data import TEXT_FIELD_OF
 from factorscreen.series.readers.layouts.plan import Plan
 from factorscreen.series.readers.options import Layout
 from factorscreen.series.readers.parsing import times
@@ -16,7 +17,6 @@ from factorscreen.series.readers.parsing.heads import naming_roles, unit_of
 from factorscreen.series.readers.stated import SAME_ONSET
 from factorscreen.series.readers.table import Table
 from factorscreen.series.readers.wording import listed
-from factorscreen.series.series_data import TEXT_FIELD_OF
 
 NO_ONSET = "is not the flash's time. Fill it in, or set `onset` for all series."
 _YES, _NO = ["1", "1.0", "true", "t", "yes", "y"], ["0", "0.0", "false", "f", "no", "n"]
