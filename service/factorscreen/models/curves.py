@@ -45,8 +45,10 @@ def series_for(screener: Screener, data: Data) -> SeriesSet:
     series = screener.own_variables(data.series)
     if series.times is not None:
         return _with_flashes(screener, series)
-    lengths, clocks = series.lengths.tolist(), []
-    for row, (length, onset) in enumerate(zip(lengths, series.onsets.tolist(), strict=True)):
+    alike = not (np.ptp(series.lengths) or np.ptp(series.onsets))
+    rows = slice(1 if alike else None)  # one clock then serves them all
+    lengths, clocks = series.lengths[rows].tolist(), []
+    for row, (length, onset) in enumerate(zip(lengths, series.onsets[rows].tolist(), strict=True)):
         try:
             clocks.append(screener.times_for(length, onset))
         except Refusal as refusal:

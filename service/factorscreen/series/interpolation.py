@@ -20,6 +20,10 @@ _FAULTS = np.array(
 def prepare_generic(recordings: Recordings, grid: Floats, tuning: Tuning) -> Prepared:
     """A row for each variable of each series."""
     count, length, width = recordings.values.shape
+    nothing = np.empty((count * width, 0))
+    if _are_complete_on(recordings, grid):
+        curves, zeros = recordings.values.mT.reshape(-1, length).copy(), np.zeros(count * width)
+        return Prepared(curves, zeros.astype(np.int64), nothing, nothing, zeros, nothing)
     times, kept = np.empty((2, count * width, length))
     counts = np.zeros(count * width, np.int64)
     found = np.zeros((count * width, len(_FAULTS)), np.bool_)
@@ -27,8 +31,15 @@ def prepare_generic(recordings: Recordings, grid: Floats, tuning: Tuning) -> Pre
     rounding = ROUNDING * float(steps.min())
     _drop_nulls(recordings, grid, rounding, times, kept, counts, found, tuning.packed)
     _share_unmeasured(times, counts, grid, steps, bridged)
-    curves, nothing = interpolate(times, kept, counts, grid, rounding), np.empty((len(counts), 0))
+    curves = interpolate(times, kept, counts, grid, rounding)
     return Prepared(curves, found @ _FAULTS, nothing, nothing, bridged, nothing)
+
+
+def _are_complete_on(recordings: Recordings, grid: Floats) -> bool:
+    """The usual case, in which there is nothing to interpolate."""
+    values, clock, lengths, onsets = recordings
+    on_grid = np.array_equal(clock, grid[None]) and not onsets.any()
+    return bool(on_grid and (lengths == len(grid)).all() and not np.isnan(values.sum()))
 
 
 def interpolate(
