@@ -26,4 +26,4 @@ def rows(rng: np.random.Generator) -> Iterator[Row]:
                 partial(PCA(svd_solver=solver).fit_transform, data),
             )
         whole = f"The whole PCA, with checks and contributions, {count:,} × {width:,}"
-        yield compare(whole, partial(fs.pca, data))
+        yield compare(whole, partial(fs.pca, data, layout="wide"))
