@@ -15,15 +15,13 @@ from factorscreen.methods.extraction import Extraction
 
 SINGULAR = 1e-12
 """R counts as singular where its least eigenvalue is under this share of its largest."""
-TOLERANCE, FOLD_TOLERANCE = 1e-10, 1e-4  # a fold only adds to a count of rejections
+TOLERANCE = 1e-10
 
 
-def fit_published(
-    moments: Moments, factors: int, extraction: Extraction, tolerance: float = TOLERANCE
-) -> FactorModel:
+def fit_published(moments: Moments, factors: int, extraction: Extraction) -> FactorModel:
     rms, correlation = moments.standardised()
     values, axes = regular_spectrum(rms, correlation, moments.count)
-    loadings = loadings_of(correlation, rms, factors, extraction, (values, axes), tolerance)
+    loadings = loadings_of(correlation, rms, factors, extraction, (values, axes), TOLERANCE)
     return FactorModel(
         moments.means, rms, loadings, axes, values, 0.0, DEFAULT_SCORING, guards_constants=False
     )
@@ -59,8 +57,7 @@ def hold_out_published(cohort: Cohort, options: RuleOptions, factors: int) -> tu
     statistics, rejected = np.empty((len(folds), 2)), np.empty(len(folds), bool)
     for fold in np.unique(folds):
         rows = np.flatnonzero(folds == fold)
-        training = whole.without(cohort.curves, rows)
-        model = fit_published(training, factors, options.extraction, FOLD_TOLERANCE)
+        model = fit_published(whole.without(cohort.curves, rows), factors, options.extraction)
         statistics[rows] = model.measure(cohort.curves[rows])[0][:, :2]
         rejected[rows] = (statistics[rows] >= published_limits(model, options)).any(axis=1)
     return statistics, subject_rate(rejected, cohort.subjects)
