@@ -23,7 +23,10 @@ def json_body(fields: Mapping[str, Any]) -> Body:
 
 def curves_body(request: Mapping[str, Any]) -> Body:
     """As `json_body`, but NaN is a missing sample."""
-    return json_body(json.loads(as_json(request), parse_constant=_gap))
+    body = json_body(request)
+    if b"NaN" not in body["content"]:
+        return body
+    return json_body(json.loads(body["content"], parse_constant=_gap))
 
 
 def _gap(constant: str) -> float | None:
