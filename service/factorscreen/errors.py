@@ -46,6 +46,10 @@ class Unavailable(Refusal):
     status = 503
 
 
+class NoSpace(Refusal):
+    status = 507
+
+
 def require(condition: object, what: str) -> None:
     """A check on a part of a model, which may come from a user's file."""
     if not condition:

@@ -10,8 +10,9 @@ from tests.acceptance.support import Server, new_database, ok
 from tests.docs.following import blocks, follow
 from tests.installing import ROOT
 
-# The commands of operations.md start, stop and replace services, and have tests of their own.
-MANUAL = sorted(set(ROOT.glob("docs/**/*.md")) - {ROOT / "docs" / "operations.md"})
+# The commands of these pages start, stop and replace services, and have tests of their own.
+OPERATING = {ROOT / "docs" / "operations.md", ROOT / "docs" / "backups.md"}
+MANUAL = sorted(set(ROOT.glob("docs/**/*.md")) - OPERATING)
 # Pages may name the same model, so those that show their output come first.
 PAGES = sorted(filter(blocks, [*MANUAL, ROOT / "README.md"]), key=lambda p: not blocks(p, "output"))
 PUBLIC_DATA = ("japan_gdp_nominal.csv",)

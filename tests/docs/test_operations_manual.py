@@ -1,4 +1,4 @@
-"""The figures in docs/operations.md are those of the code."""
+"""The figures in the operator's pages are those of the code."""
 
 import re
 from pathlib import Path
@@ -12,17 +12,17 @@ from factorscreen_api import routing
 from factorscreen_api.routes.jobs import MAX_WAIT_SECONDS
 from factorscreen_api.routes.screenings import MAX_KEY_LENGTH
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "operations.md").read_text()
+DOCS = Path(__file__).parents[2] / "docs"
 
 
-def table(heading):
+def table(page, heading):
     """The first two columns of the table under a heading."""
-    section = MANUAL.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    section = (DOCS / page).read_text().split(f"# {heading}\n")[1].split("\n## ")[0]
     return dict(re.findall(r"^\| (.+?) \| (.+?) \|", section, re.MULTILINE)[2:])
 
 
 def test_every_setting_is_listed_with_its_default():
-    listed = table("Settings")
+    listed = table("operations.md", "Settings")
     for name, field in Settings.model_fields.items():
         stated = listed.pop(f"`FACTORSCREEN_{name.upper()}`")
         if isinstance(field.default, int):
@@ -31,7 +31,8 @@ def test_every_setting_is_listed_with_its_default():
 
 
 def test_the_limits_are_those_of_the_code():
-    assert {what: int(n.replace(",", "")) for what, n in table("Limits").items()} == {
+    stated = table("limits.md", "Limits")
+    assert {what: int(n.replace(",", "")) for what, n in stated.items()} == {
         "Series in a dataset": limits.MAX_SERIES,
         "Samples in a series": limits.MAX_LENGTH,
         "Variables": limits.MAX_VARIABLES,
