@@ -67,6 +67,25 @@ def restore(file: Path) -> None:
 
 
 @commands.command(rich_help_panel=PANEL)
+def move_to_postgres(url: str) -> None:
+    """Copy the SQLite database to the empty PostgreSQL database at URL. Stop the service first.
+
+    Write URL as postgresql://user@host/name, and put the password in PGPASSWORD.
+    """
+    from factorscreen.server.settings import Settings
+    from factorscreen.server.store.moving import move
+
+    def report(table: str, rows: int) -> None:
+        print(f"{rows:>12,} {table}", flush=True)
+
+    with _plain_errors():
+        key_file = move(Settings(), url, report)
+    print("Copied and verified. Set FACTORSCREEN_DATABASE_URL to that URL, and start the service.")
+    if key_file:
+        print(f"The admin key is in {key_file}")
+
+
+@commands.command(rich_help_panel=PANEL)
 def openapi() -> None:
     """Print the OpenAPI document."""
     from factorscreen_api.app import create_routes

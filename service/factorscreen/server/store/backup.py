@@ -32,6 +32,19 @@ def restore(url: URL, source: Path) -> Path | None:
 
 
 @contextmanager
+def held_alone(url: URL) -> Iterator[sqlite3.Connection]:
+    """While this connection lasts, no other can be open."""
+    with closing(_open_checked(_sqlite_path(url))) as connection:
+        try:
+            # In this mode the lock outlasts its transaction, and even an idle reader denies it.
+            connection.executescript("PRAGMA locking_mode=EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK;")
+        except sqlite3.Error as error:
+            _refuse_if_in_use(error)
+            raise
+        yield connection
+
+
+@contextmanager
 def _copy_beside(source: Path, target: Path) -> Iterator[Path]:
     """A checked copy of `source`, from where a rename can put it at `target`."""
     target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -72,6 +85,7 @@ def _open_checked(path: Path) -> sqlite3.Connection:
         connection = _open(path)
         connection.execute("SELECT 1 FROM alembic_version, screenings LIMIT 1")
     except sqlite3.Error as error:
+        _refuse_if_in_use(error)
         raise Refusal("bad_backup", f"{path} is not a factorscreen database ({error}).") from None
     return connection
 
@@ -82,11 +96,15 @@ def _move_aside(path: Path) -> Path:
             # Fails while anyone else has the database open, and folds its log into the file.
             connection.execute("PRAGMA journal_mode=DELETE")
     except sqlite3.Error as error:
-        if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
-            raise Refusal("database_in_use", "Stop the service and its workers first.") from None
+        _refuse_if_in_use(error)
         # A damaged database is the usual reason to restore. It is moved as it is.
     aside = path.with_name(f"{path.name}.replaced-{datetime.now(UTC):%Y%m%dT%H%M%S%f}")
     for suffix in ("", "-wal", "-shm"):
         with suppress(FileNotFoundError):
             Path(f"{path}{suffix}").rename(f"{aside}{suffix}")
     return aside
+
+
+def _refuse_if_in_use(error: sqlite3.Error) -> None:
+    if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+        raise Refusal("database_in_use", "Stop the service and its workers first.") from None
