@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import cache
@@ -21,6 +22,9 @@ from factorscreen.server.service import Service
 from factorscreen.server.settings import Settings
 from factorscreen.server.store.database import Database
 from factorscreen_api import openapi
+from factorscreen_api.bulkhead import helping
+from factorscreen_api.bulkhead.forking import ForkServer
+from factorscreen_api.bulkhead.relay import Bulkhead
 from factorscreen_api.console import mount_console
 from factorscreen_api.gate import Gate
 from factorscreen_api.routes import (
@@ -88,10 +92,27 @@ def create_routes() -> FastAPI:
 
 
 def create_app() -> Gate:
-    capture_library_logs()
-    settings, app = Settings(), create_routes()
-    app.state.service = Service(settings, Database(settings.url))
+    settings, app = Settings(), _prepared()
+    forks = ForkServer(_help)
+    app.state.service = service = Service(settings, Database(settings.url))
+    app.state.bulkhead = Bulkhead(settings, service, forks)
     return Gate(app, settings.max_body_mb)
+
+
+@cache
+def _prepared() -> FastAPI:
+    """All that the API process and its helpers have in common."""
+    capture_library_logs()
+    app = create_routes()
+    warm_up()
+    threadpool_limits(1)  # scoring multiplies small matrices, on which threads only lose time
+    gc.freeze()  # or each full collection walks every imported module, and stalls the answers
+    gc.set_threshold(100_000)  # a large batch makes that many objects, none of them in a cycle
+    return app
+
+
+def _help(end: socket.socket) -> None:
+    helping.serve(_prepared(), end)
 
 
 async def _reference(_request: Request) -> Response:
@@ -122,10 +143,7 @@ def _on_shutdown_signal(act: Callable[[], None]) -> None:
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     when_parent_dies(lambda: os.kill(os.getpid(), signal.SIGTERM))
     _on_shutdown_signal(app.state.service.jobs.stop_waiting)
-    warm_up()
-    threadpool_limits(1)  # scoring multiplies small matrices, on which threads only lose time
-    gc.freeze()  # or each full collection walks every imported module, and stalls the answers
-    gc.set_threshold(100_000)  # a large batch makes that many objects, none of them in a cycle
     with app.state.service.database.checkpointing():
         yield
+    app.state.bulkhead.close()
     app.state.service.database.close()

@@ -19,7 +19,7 @@ def check_uncompressed(content_encoding: bytes) -> None:
             raise _compressed(coding)
 
 
-def check_utf8(body: bytes) -> None:
+def check_utf8(body: bytearray) -> None:
     if body.startswith(_GZIP_MAGIC):
         raise _compressed("gzip")
     if not (encoding := json.detect_encoding(body)).startswith("utf-8"):

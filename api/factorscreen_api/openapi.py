@@ -50,14 +50,15 @@ _ERRORS = {
     "403": "The key's role is not one of: {roles}.",
     "404": "Something named does not exist.",
     "409": "It conflicts with what is stored.",
-    "413": "The body is too large.",
+    "413": "The body is too large, or the request needs too much memory.",
     "415": "The body is compressed, or is JSON that is not in UTF-8.",
     "422": "The input cannot be used.",
-    "429": "The job queue is full. See `Retry-After`.",
+    "429": "Too many requests or jobs are under way. See `Retry-After`.",
     "500": "A fault of the service. Its log has the answer's `X-Request-Id`.",
     "503": "The service cannot do this just now. See `Retry-After`.",
+    "507": "A disk is too full for this.",
 }
-_OF_READS = ("401", "403", "404", "422", "500", "503")
+_OF_READS = ("401", "403", "404", "422", "429", "500", "503")
 
 
 def finish(document: Node) -> Node:

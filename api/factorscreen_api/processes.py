@@ -55,6 +55,8 @@ def serve(host: str, port: int, api_processes: int, with_demo: bool, with_worker
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(
                 tempfile.TemporaryDirectory()
             )
+        else:
+            database.close()  # this process is about to fork; the API then holds the file open
         uvicorn.run(
             "factorscreen_api.app:create_app",
             factory=True,
@@ -68,7 +70,7 @@ def serve(host: str, port: int, api_processes: int, with_demo: bool, with_worker
             http=Http11,
             ws="none",
             timeout_graceful_shutdown=GRACE_SECONDS,
-            timeout_worker_healthcheck=60,  # parsing a huge body holds the GIL for long
+            timeout_worker_healthcheck=60,  # a first start compiles the kernels
         )
 
 

@@ -1,6 +1,5 @@
 """What every route shares: who may call it, how its body is read, and its published errors."""
 
-import codecs
 from collections import Counter
 from collections.abc import Callable, Collection, Coroutine, Mapping
 from typing import Annotated, Any, ClassVar, TypeVar, get_args
@@ -8,20 +7,18 @@ from typing import Annotated, Any, ClassVar, TypeVar, get_args
 import numpy as np
 import orjson
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
-from fastapi.concurrency import run_in_threadpool
+from fastapi.params import Form
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from starlette.datastructures import Headers, QueryParams
-from starlette.types import Scope
+from starlette.types import Receive, Scope, Send
 
-from factorscreen.errors import Forbidden, Refusal, TooLarge
-from factorscreen.limits import MAX_SERIES
+from factorscreen.errors import Forbidden, Refusal
 from factorscreen.resources.base import Paging
 from factorscreen.resources.keys import Caller, Role
 from factorscreen.schema import Text
 from factorscreen.server.service import Service
-from factorscreen.validation import invalid
-from factorscreen_api.encodings import check_utf8
+from factorscreen_api import bodies
 
 ADMINS: tuple[Role, ...] = ("admin",)
 ANALYSTS: tuple[Role, ...] = ("admin", "analyst")
@@ -29,10 +26,9 @@ SUPERVISORS: tuple[Role, ...] = ("admin", "supervisor")
 SCREENERS: tuple[Role, ...] = ("admin", "analyst", "station")
 EVERYONE: tuple[Role, ...] = get_args(Role)
 
-MAX_JSON_NUMBERS = 50_000_000
-MAX_JSON_LISTS = 10_000_000
+SMALL_SERIES = 64
 
-Body = TypeVar("Body", bound=BaseModel)
+Endpoint = TypeVar("Endpoint")
 
 
 async def _service(request: Request) -> Service:
@@ -47,27 +43,6 @@ Uses = Annotated[Service, Depends(_service)]
 CalledBy = Annotated[Caller, Depends(_caller)]
 Id = Annotated[Text, Path()]
 Paged = Annotated[Paging, Query()]
-
-
-def parse(model: type[Body], body: bytes) -> Body:
-    # Parsed JSON takes many times its size in memory, so count before parsing.
-    if len(body) > MAX_SERIES and (
-        body.count(b",") > MAX_JSON_NUMBERS
-        or body.count(b"[") > MAX_JSON_LISTS
-        or body.count(b"{") > MAX_SERIES + 1
-    ):
-        raise TooLarge(
-            "body_too_large",
-            f"A JSON body holds at most {MAX_SERIES:,} series, {MAX_JSON_LISTS:,} rows and "
-            f"{MAX_JSON_NUMBERS:,} numbers. Send it in parts, or upload a file.",
-        )
-    try:
-        return model.model_validate_json(body.removeprefix(codecs.BOM_UTF8))
-    except ValidationError as error:
-        errors = error.errors(include_input=False, include_url=False)
-    if errors[0]["type"] == "json_invalid":
-        check_utf8(body)
-    raise invalid(errors)
 
 
 def _check_query(query: bytes, known: Collection[str], remedies: Mapping[str, str]) -> None:
@@ -119,8 +94,14 @@ def _query_names(route: APIRoute) -> list[str]:
     ]
 
 
+def light(endpoint: Endpoint) -> Endpoint:
+    """Mark an endpoint that the API process answers itself, if the body is small."""
+    endpoint.is_light = True  # type: ignore[attr-defined]
+    return endpoint
+
+
 class GuardedRoute(APIRoute):
-    """Checks the role and query before reading the body, and parses JSON off the event loop."""
+    """Checks the role and query before reading the body, and hands heavy work to a helper."""
 
     roles: tuple[Role, ...]
     readers: ClassVar[tuple[Role, ...]] = ()
@@ -131,8 +112,30 @@ class GuardedRoute(APIRoute):
             self.roles += self.readers
         extra = {"x-roles": list(self.roles), **(kwargs.pop("openapi_extra", None) or {})}
         super().__init__(*args, openapi_extra=extra, **kwargs)
+        self._is_light = hasattr(self.endpoint, "is_light")
+        self._takes_form = bool(self.body_field and isinstance(self.body_field.field_info, Form))
 
-    def check_access(self, scope: Scope, query_names: Collection[str] = ()) -> None:
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"].replace("HEAD", "GET") not in (self.methods or ()):
+            return await super().handle(scope, receive, send)  # which answers 405
+        if (bulkhead := scope["app"].state.bulkhead) is None:  # this is the helper
+            body = bytearray() if self._takes_form else (await bodies.read(receive))[0]
+            return await self.answer(scope, body, receive, send)
+        self._check_access(scope)
+        # A helper is not kept waiting for a small body, nor a large one read before it is admitted.
+        body, more = bytearray(), True
+        if int(dict(scope["headers"]).get(b"content-length", 0)) <= bodies.SMALL_BYTES:
+            body, more = await bodies.read(receive, bodies.SMALL_BYTES)
+        if self._is_light and not more and _is_small(body):
+            return await self.answer(scope, body, receive, send)
+        first = {"type": "http.request", "body": bytes(body), "more_body": more}
+        await bulkhead.relay(scope, first, receive, send)
+
+    async def answer(self, scope: Scope, body: bytearray, receive: Receive, send: Send) -> None:
+        scope["body"] = body
+        await super().handle(scope, receive, send)
+
+    def _check_access(self, scope: Scope) -> None:
         if (role := scope["caller"].role) not in self.roles:
             raise Forbidden(
                 "role_not_allowed",
@@ -140,23 +143,23 @@ class GuardedRoute(APIRoute):
             )
         # A scraper may add parameters to /metrics.
         if scope["query_string"] and self.path.startswith("/v1"):
-            _check_query(scope["query_string"], query_names, self.remedies)
+            _check_query(scope["query_string"], _query_names(self), self.remedies)
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
-        body: Any = self.body_field and self.body_field.field_info
-        model = body.annotation if body and body.media_type == "application/json" else None
-        known = _query_names(self)
+        declared: Any = self.body_field and self.body_field.field_info
+        if not declared or declared.media_type != "application/json":
+            return handle
 
-        async def guarded(request: Request) -> Response:
-            self.check_access(request.scope, known)
-            if model:
-                request = _Parsed(
-                    request, await run_in_threadpool(parse, model, await request.body())
-                )
-            return await handle(request)
+        async def with_body(request: Request) -> Response:
+            parsed = bodies.parse(declared.annotation, request.scope["body"])
+            return await handle(_Parsed(request, parsed))
 
-        return guarded
+        return with_body
+
+
+def _is_small(body: bytearray) -> bool:
+    return len(body) <= bodies.SMALL_BYTES and body.count(b"{") <= SMALL_SERIES + 1
 
 
 class _Parsed(Request):

@@ -8,7 +8,7 @@ from factorscreen.resources.screenings import MAX_NOTE
 from factorscreen.series.readers.table import MAX_COLUMNS
 from factorscreen.server.screenings import pipeline
 from factorscreen.server.settings import Settings
-from factorscreen_api import routing
+from factorscreen_api import bodies
 from factorscreen_api.routes.jobs import MAX_WAIT_SECONDS
 from factorscreen_api.routes.screenings import MAX_KEY_LENGTH
 
@@ -42,8 +42,8 @@ def test_the_limits_are_those_of_the_code():
         ),
         "Columns in a table": MAX_COLUMNS,
         "Bytes in a workbook or Parquet file, unpacked": limits.MAX_UNPACKED_BYTES,
-        "Numbers in a JSON body": routing.MAX_JSON_NUMBERS,
-        "Lists in a JSON body": routing.MAX_JSON_LISTS,
+        "Numbers in a JSON body": bodies.MAX_JSON_NUMBERS,
+        "Lists in a JSON body": bodies.MAX_JSON_LISTS,
         "Curves in a screening request": pipeline.MAX_CURVES,
         "Cells in a screening request (curves × the model's points)": pipeline.MAX_PREPARED_CELLS,
         "Characters in a name, id or label": limits.MAX_TEXT,

@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from fastapi import Form
+from fastapi import Form, Request
 
 from factorscreen.resources.base import Page
 from factorscreen.resources.datasets import (
@@ -14,6 +14,7 @@ from factorscreen.resources.datasets import (
 from factorscreen.series.json_series import Series
 from factorscreen.server.refits.from_records import dataset_from_records
 from factorscreen.server.screenings.pipeline import Origin
+from factorscreen_api.bodies import SMALL_BYTES
 from factorscreen_api.forms import ONE_FILE, DatasetForm
 from factorscreen_api.routes.screenings import IdempotencyKey
 from factorscreen_api.routing import ANALYSTS, CalledBy, Id, Paged, Uses, router_for
@@ -46,10 +47,18 @@ def create_from_records(service: Uses, request: FromRecordsRequest) -> Dataset:
 
 @station_router.post("/datasets/{id}/series")
 def append_series(
-    service: Uses, caller: CalledBy, id: Id, request: AppendRequest, key: IdempotencyKey = None
+    service: Uses,
+    caller: CalledBy,
+    id: Id,
+    request: AppendRequest,
+    http: Request,
+    key: IdempotencyKey = None,
 ) -> Appended:
     """Add series to a dataset. One that could not be judged is a `retake`, and is not added."""
-    origin = Origin.of(caller, key, f"dataset/{id}", request.model_dump_json().encode())
+    body = http.scope["body"]
+    if len(body) <= SMALL_BYTES:  # as stored digests have it
+        body = request.model_dump_json().encode()
+    origin = Origin.of(caller, key, f"dataset/{id}", body)
     return service.collecting.append(id, origin, request)
 
 

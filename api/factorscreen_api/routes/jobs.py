@@ -7,7 +7,7 @@ from factorscreen.resources.base import Page
 from factorscreen.resources.jobs import Job, JobFilter
 from factorscreen.server.handlers import EVALUATION, FIT
 from factorscreen.server.jobs.queue import StoredJob
-from factorscreen_api.routing import ANALYSTS, Id, Uses, router_for
+from factorscreen_api.routing import ANALYSTS, Id, Uses, light, router_for
 
 MAX_WAIT_SECONDS = 3600
 
@@ -21,6 +21,7 @@ def list_jobs(service: Uses, request: Request, filter: Annotated[JobFilter, Quer
 
 
 @router.get("/jobs/{id}")
+@light
 async def get_job(
     service: Uses,
     request: Request,

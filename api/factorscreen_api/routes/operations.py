@@ -1,21 +1,23 @@
 """Health and metrics."""
 
+import asyncio
 import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, REGISTRY, CollectorRegistry, generate_latest
 from prometheus_client.core import GaugeMetricFamily as Gauge
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
+from starlette.types import Receive, Scope, Send
 
 from factorscreen.errors import NotFound, Unavailable
 from factorscreen.schema import Result
 from factorscreen.server.screenings.drift import drift_report
 from factorscreen.server.service import Service
-from factorscreen_api.routing import ANALYSTS, Uses, operation_id, router_for
+from factorscreen_api.routing import ANALYSTS, GuardedRoute, Uses, operation_id, router_for
 
 open_router = APIRouter(tags=["operations"], generate_unique_id_function=operation_id)
 router = router_for("operations", ANALYSTS, prefix="")
@@ -47,15 +49,38 @@ def readiness(service: Uses) -> Readiness:
     )
 
 
-@router.get("/metrics", response_class=PlainTextResponse)
-def metrics(service: Uses) -> PlainTextResponse:
+def metrics(service: Uses, request: Request) -> PlainTextResponse:
     """In the Prometheus text format."""
-    counters = REGISTRY
-    if "PROMETHEUS_MULTIPROC_DIR" in os.environ:  # set by `serve --workers`
-        counters = CollectorRegistry()
-        MultiProcessCollector(counters)  # type: ignore[no-untyped-call]
-    text = generate_latest(counters) + generate_latest(_StoredGauges(service))
+    text = request.state.counters + generate_latest(_StoredGauges(service))
     return PlainTextResponse(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+class _MetricsRoute(GuardedRoute):
+    """The counters are the API process's, and a helper adds the gauges."""
+
+    roles = ANALYSTS
+
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["app"].state.bulkhead:
+            scope["state"]["counters"] = await asyncio.to_thread(_counters)
+        await super().handle(scope, receive, send)
+
+
+router.add_api_route(
+    "/metrics",
+    metrics,
+    methods=["GET"],
+    response_class=PlainTextResponse,
+    route_class_override=_MetricsRoute,
+)
+
+
+def _counters() -> bytes:
+    registry = REGISTRY
+    if "PROMETHEUS_MULTIPROC_DIR" in os.environ:  # set by `serve --workers`
+        registry = CollectorRegistry()
+        MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+    return generate_latest(registry)
 
 
 class _StoredGauges(Collector):

@@ -3,14 +3,13 @@
 from typing import Annotated
 
 from fastapi import Body, Form, Header, Query, Response
-from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from pydantic import GetPydanticSchema
-from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
 from factorscreen.errors import Refusal
 from factorscreen.resources.base import Page
+from factorscreen.resources.keys import Caller
 from factorscreen.resources.screenings import (
     Answer,
     FileAnswer,
@@ -24,6 +23,8 @@ from factorscreen.resources.screenings import (
 )
 from factorscreen.server.screenings import export, records
 from factorscreen.server.screenings.pipeline import Origin
+from factorscreen.server.service import Service
+from factorscreen_api.bodies import parse
 from factorscreen_api.forms import ONE_FILE, FileForm
 from factorscreen_api.routing import (
     SCREENERS,
@@ -31,11 +32,10 @@ from factorscreen_api.routing import (
     GuardedRoute,
     Id,
     Uses,
-    parse,
+    light,
     router_for,
 )
 
-SMALL_BODY_BYTES = 65_536
 MAX_KEY_LENGTH = 255
 
 _REMEDIES = {
@@ -55,20 +55,27 @@ IdempotencyKey = Annotated[
     ),
 ]
 # Documented as a `ScreeningRequest`, but received as raw bytes, which the idempotency check hashes.
-RawRequest = Annotated[bytes, GetPydanticSchema(lambda _, schema: schema(ScreeningRequest)), Body()]
+RawRequest = Annotated[
+    bytearray, GetPydanticSchema(lambda _, schema: schema(ScreeningRequest)), Body()
+]
 
 
+@light
 async def screen(
     service: Uses, caller: CalledBy, name: Id, body: RawRequest, key: IdempotencyKey = None
 ) -> bytes:
     """Judge one curve or thousands with the active version. Each is recorded before the answer."""
     version, origin = await service.catalog.active.get(name), Origin.of(caller, key, name, body)
-    if len(body) <= SMALL_BODY_BYTES:
-        return await service.batcher.screen(version, origin, parse(ScreeningRequest, body))
-    # In a thread of its own, so that single curves do not queue behind it.
-    return await run_in_threadpool(
-        lambda: service.screenings.screen(version, origin, parse(ScreeningRequest, body))
-    )
+    return await service.batcher.screen(version, origin, parse(ScreeningRequest, body))
+
+
+def _screen_many(
+    service: Service, caller: Caller, name: str, body: bytearray, key: str | None
+) -> bytes:
+    version, origin = service.catalog.version(name), Origin.of(caller, key, name, body)
+    request = parse(ScreeningRequest, body)
+    body.clear()
+    return service.screenings.screen(version, origin, request)
 
 
 class _ScreeningRoute(GuardedRoute):
@@ -76,10 +83,7 @@ class _ScreeningRoute(GuardedRoute):
 
     roles, remedies = SCREENERS, _REMEDIES
 
-    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["method"] != "POST":
-            return await super().handle(scope, receive, send)  # which answers 405
-        self.check_access(scope)
+    async def answer(self, scope: Scope, body: bytearray, receive: Receive, send: Send) -> None:
         name, header = scope["path_params"]["name"], dict(scope["headers"]).get(b"idempotency-key")
         if "\x00" in name:  # which PostgreSQL cannot look up
             raise Refusal("invalid_request", "That is not a model's name.")
@@ -87,8 +91,9 @@ class _ScreeningRoute(GuardedRoute):
         if key is not None and not 0 < len(key) <= MAX_KEY_LENGTH:
             detail = f"Give Idempotency-Key 1 to {MAX_KEY_LENGTH} characters."
             raise Refusal("invalid_request", detail)
-        service, body = scope["app"].state.service, await _read_body(receive)
-        answer = await self.endpoint(service, scope["caller"], name, body, key)
+        state = scope["app"].state
+        arguments = state.service, scope["caller"], name, body, key
+        answer = await screen(*arguments) if state.bulkhead else _screen_many(*arguments)
         headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(answer))]
         await send({"type": "http.response.start", "status": 200, "headers": headers})
         await send({"type": "http.response.body", "body": answer})
@@ -101,15 +106,6 @@ router.add_api_route(
     response_model=Answer,
     route_class_override=_ScreeningRoute,
 )
-
-
-async def _read_body(receive: Receive) -> bytes:
-    parts = []
-    while (message := await receive())["type"] == "http.request":
-        parts.append(message["body"])
-        if not message["more_body"]:
-            return b"".join(parts)
-    raise ClientDisconnect
 
 
 @router.post("/models/{name}/screenings/upload", response_model=FileAnswer, dependencies=ONE_FILE)

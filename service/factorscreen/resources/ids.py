@@ -7,6 +7,7 @@ from datetime import datetime
 from factorscreen.series.timestamps import from_microseconds, to_microseconds
 
 TIME_DIGITS = 15
+ID_DIGITS = 27
 POSITION_DIGITS = 5
 
 

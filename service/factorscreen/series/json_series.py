@@ -68,14 +68,16 @@ def to_series_set(
 ) -> SeriesSet:
     """The series of all `batches`, which must name the same variables, in one checked set.
 
-    `times_for` gives the times of a series that has none, from its length and onset.
+    Their samples may be lists or arrays. `times_for` gives the times of a series that has none,
+    from its length and onset.
     """
     series = [one for batch in batches for one in batch.series]
     clocks: list[Any] = [
         batch.times if one.times is None else one.times for batch in batches for one in batch.series
     ]
     variables = batches[0].variables
-    width = len(variables) if variables else len(series[0].matrix[0]) if series[0].matrix else 1
+    first = series[0].matrix
+    width = len(variables) if variables else 1 if first is None else len(first[0])
     if variables and len(set(variables)) < width:
         raise Refusal("duplicate_variable", "`variables` repeats a name. Give each its own.")
     timed = times_for is not None or any(clock is not None for clock in clocks)
@@ -92,9 +94,8 @@ def to_series_set(
             raise Refusal(refusal.code, f"{name} {refusal.detail}") from None
     check_ragged_size(lengths, width)
     if width == 1:
-        values = pad(
-            [one.values or [row[0] for row in one.matrix or ()] for one in series], lengths
-        )
+        rows = [_column(one.matrix) if one.values is None else one.values for one in series]
+        values = pad(rows, lengths)
     else:
         values = pad([one.matrix for one in series], lengths, width)
     return SeriesSet.of(
@@ -134,6 +135,10 @@ def from_series_set(series: SeriesSet) -> list[Series]:
     return [one(row) for row in range(len(series))]
 
 
+def _column(matrix: Any) -> Floats:
+    return np.array(matrix, np.float64)[:, 0]
+
+
 def _check_clock(length: int, times: Times | None) -> None:
     """The caller prefixes the error messages, here and below, with the series' name."""
     if times is None:
@@ -147,10 +152,10 @@ def _check_clock(length: int, times: Times | None) -> None:
 
 
 def _checked_length(one: SeriesInput, width: int) -> int:
-    samples = one.values or one.matrix
-    if samples is None or (one.values and one.matrix):
+    samples = one.matrix if one.values is None else one.values
+    if samples is None or (one.values is not None and one.matrix is not None):
         raise Refusal("values_or_matrix", "needs either `values` or `matrix`. Give exactly one.")
-    widths = set(map(len, one.matrix)) if one.matrix else {1}
+    widths = {1} if one.matrix is None else set(map(len, one.matrix))
     if widths != {width}:
         raise Refusal(
             "variable_mismatch",

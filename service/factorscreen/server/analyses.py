@@ -80,7 +80,7 @@ class Analyses:
 
     def _new_series(self, request: TransformRequest) -> SeriesSet:
         if request.series and not request.dataset_id:
-            batch = SeriesBatch(
+            batch = SeriesBatch.model_construct(
                 series=request.series, times=request.times, variables=request.variables
             )
             return to_series_set([batch])

@@ -1,5 +1,7 @@
 """Append series to a dataset, as stations do while there is no model yet."""
 
+import random
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -8,15 +10,15 @@ from typing import Any
 
 import numpy as np
 import orjson
-from sqlalchemy import insert, select, update
+from sqlalchemy import Connection, insert, select, update
 
 from factorscreen.arrays import Floats
-from factorscreen.errors import Conflict, Forbidden, Refusal
+from factorscreen.errors import Conflict, Forbidden, Refusal, TooBusy
 from factorscreen.limits import check_size
 from factorscreen.models.measuring import RETAKE_ADVICE, Measured
 from factorscreen.models.messages import retake_message
 from factorscreen.resources.datasets import Appended, AppendedSeries, AppendRequest
-from factorscreen.resources.ids import microseconds_in, new_id, record_ids
+from factorscreen.resources.ids import microseconds_in, new_id, record_ids, request_of
 from factorscreen.series.data import Data
 from factorscreen.series.json_series import to_series_set
 from factorscreen.series.preparation import Preparation, plan_preparation
@@ -24,12 +26,15 @@ from factorscreen.series.series_set import SeriesSet, Signal
 from factorscreen.series.timestamps import from_microseconds
 from factorscreen.server.datasets import Datasets
 from factorscreen.server.screenings.pipeline import Origin
-from factorscreen.server.store import erasures, record_queries, rows
+from factorscreen.server.store import erasures, record_queries, rows, slices
 from factorscreen.server.store.database import Clash, Database, Query, bulk_insert
 from factorscreen.server.store.packing import pack
+from factorscreen.server.store.slices import Columns
+from factorscreen.server.store.space import check_room
 from factorscreen.server.store.tables import appended_series, datasets, idempotency_keys
 
 MAX_APPENDED, MAX_SAMPLES = 100_000, 10_000
+TURN_SECONDS = 20
 LEAST_SPAN = 0.6
 _FAULT_OF = {"no_usable_curves": "too_much_lost", "flash_outside_recording": "too_short"}
 PLANNING_SERIES = 20
@@ -61,40 +66,55 @@ class Collecting:
             "dataset_id": [id] * count,
             "retake": [own and orjson.dumps(own) for own in retakes],
         }
-        try:
-            self._store(id, origin, request_id, series, columns)
-        except Clash:  # a retry overtook this request
-            if first := self._first_answer(origin):
-                return first
-            raise
+        deadline = time.monotonic() + TURN_SECONDS
+        while True:
+            try:
+                self._store(id, origin, series, columns)
+                break
+            except Clash:  # a retry overtook this request, or another append has its positions
+                if first := self._first_answer(origin):
+                    return first
+                if time.monotonic() > deadline:
+                    detail = "Other series are being appended. Send these again shortly."
+                    raise TooBusy("too_busy", detail) from None
+                slices.sweep(self._database)
+                time.sleep(random.uniform(0, TURN_SECONDS / 100))
         return _answer(
             [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
         )
 
-    def _store(
-        self, id: str, origin: Origin, request_id: str, series: SeriesSet, columns: dict[str, Any]
-    ) -> None:
-        with self._database.write(lock=f"dataset {id}") as connection:
-            erasures.check(connection, origin.arrived, series.subjects, "answer_erased")
+    def _store(self, id: str, origin: Origin, series: SeriesSet, columns: dict[str, Any]) -> None:
+        request_id, count, lock = request_of(columns["id"][0]), len(series), f"dataset {id}"
+
+        def check(connection: Connection, some: Columns = columns) -> None:
+            erasures.check(connection, origin.arrived, some["subject"], "answer_erased")
+
+        def take_positions(connection: Connection) -> range:
+            check(connection)
             dataset = rows.get(connection, datasets, id=id)
             _check_open(dataset, origin)
-            start, summary = dataset["appended"], dataset["summary"]
-            end = start + len(series)
-            longest = max(dataset["longest_appended"], int(series.lengths.max()))
-            if end > MAX_APPENDED:
-                raise Conflict(
-                    "dataset_full",
-                    f"A dataset takes {MAX_APPENDED:,} appended series. Begin another one.",
-                )
-            length = max(longest, summary["max_samples"])
-            check_size(summary["series_count"] + end, length, len(series.variables))
+            positions, longest = _room_for(dataset, series)
+            counted = update(datasets).values(appended=positions.stop, longest_appended=longest)
+            connection.execute(counted.filter_by(id=id))
             if origin.key_digest:
                 digests = {"key_digest": origin.key_digest, "body_digest": origin.body_digest}
-                claim = insert(idempotency_keys).values(request_id=request_id, count=len(series))
+                claim = insert(idempotency_keys).values(request_id=request_id, count=count)
                 connection.execute(claim.values(digests))
-            bulk_insert(connection, appended_series, columns | {"position": range(start, end)})
-            counted = update(datasets).values(appended=end, longest_appended=longest)
-            connection.execute(counted.filter_by(id=id))
+            return positions
+
+        if (size := slices.size_of(columns)) < slices.SLICE_BYTES:
+            check_room(self._database, size)
+            with self._database.write(lock) as connection:
+                placed = columns | {"position": take_positions(connection)}
+                return bulk_insert(connection, appended_series, placed)
+        expected, _ = _room_for(self._database.get(datasets, id=id), series)
+
+        def finish(connection: Connection) -> None:
+            if take_positions(connection) != expected:
+                raise Clash("changed_meanwhile", "Another request changed this. Try again.")
+
+        inserts = {appended_series: columns | {"position": expected}}
+        slices.write(self._database, request_id, inserts, check, finish, lock)
 
     def _first_answer(self, origin: Origin) -> Appended | None:
         found = origin.first_rows(self._database, _of_request)
@@ -121,6 +141,20 @@ class Collecting:
         if len(data) < PLANNING_SERIES:  # raised, so that it is not cached
             raise Refusal("too_few_subjects", "Most of the series so far were retakes.")
         return plan_preparation(data[:PLANNING_SERIES].series, data.known_signal())
+
+
+def _room_for(dataset: Any, series: SeriesSet) -> tuple[range, int]:
+    """Their positions, and the length of the longest appended series with them."""
+    start, summary = dataset["appended"], dataset["summary"]
+    end = start + len(series)
+    longest = max(dataset["longest_appended"], int(series.lengths.max()))
+    if end > MAX_APPENDED:
+        raise Conflict(
+            "dataset_full", f"A dataset takes {MAX_APPENDED:,} appended series. Begin another one."
+        )
+    length = max(longest, summary["max_samples"])
+    check_size(summary["series_count"] + end, length, len(series.variables))
+    return range(start, end), longest
 
 
 def _of_request(request_id: str) -> Query:

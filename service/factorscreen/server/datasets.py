@@ -19,10 +19,10 @@ from factorscreen.series.json_series import Series, from_series_set, to_series_s
 from factorscreen.series.series_set import TEXT_FIELDS, SeriesSet
 from factorscreen.series.summary import Source, describe, subjects_in
 from factorscreen.server.store import audit, documents, erasures, jobs, rows
-from factorscreen.server.store.database import Database
+from factorscreen.server.store.database import Database, Query
 from factorscreen.server.store.packing import unpack
 from factorscreen.server.store.renumbering import renumber
-from factorscreen.server.store.tables import appended_series, datasets
+from factorscreen.server.store.tables import appended_series, datasets, finished
 
 CELLS_PER_PAGE = 2_000_000
 
@@ -105,8 +105,8 @@ class Datasets:
         row = self.database.get(datasets, id=id)
         series = _series_set(documents.load(self.database, row["document_id"]))
         if appended and row["appended"]:
-            query = select(appended_series).filter_by(dataset_id=id, retake=None)
-            more = self.database.all(query.order_by(appended_series.c.position))
+            query = _appended(id)
+            more = self.database.all(query)
             series = series.followed_by(unpack(more, series.variables, np.empty(0)))
         about = Dataset.from_row(row, **row["summary"])
         given = None if about.protocol == about.device else about.protocol
@@ -134,8 +134,8 @@ class Datasets:
             elif name in TEXT_FIELDS:
                 stored[name] = field[part]
         items = from_series_set(_series_set(stored))
-        query = select(appended_series).filter_by(dataset_id=id, retake=None)
-        query = query.order_by(appended_series.c.position).offset(max(start - count, 0))
+        query = _appended(id)
+        query = query.offset(max(start - count, 0))
         room = limit - len(items)
         more = self.database.all(query.limit(room + 1))
         items += from_series_set(unpack(more[:room], stored["variables"], np.empty(0)))
@@ -175,10 +175,10 @@ class Datasets:
         with self.database.write(lock=f"dataset {dataset.id}") as connection:
             jobs.fail_dependents(connection, dataset.id, _CHANGED)
             dataset.check_unchanged(connection)
-            later = select(appended_series.c.subject).filter_by(dataset_id=dataset.id, retake=None)
+            later = _appended(dataset.id).with_only_columns(appended_series.c.subject)
             everyone = [
                 *dataset.data.series.subjects,
-                *connection.scalars(later.order_by(appended_series.c.position)),
+                *connection.scalars(later),
             ]
             removed = [number for number, one in enumerate(everyone, 1) if one == subject]
             renumber(connection, dataset.id, removed)
@@ -232,6 +232,11 @@ def holding(database: Database, table: Table, subject: str) -> list[str]:
         for id in ids
         if any(subject in (own or ()) for own in database.scalars(query.filter_by(id=id)))
     ]
+
+
+def _appended(id: str) -> Query:
+    query = select(appended_series).filter_by(dataset_id=id, retake=None)
+    return query.where(finished(appended_series)).order_by(appended_series.c.position)
 
 
 def _series_set(stored: dict[str, Any]) -> SeriesSet:

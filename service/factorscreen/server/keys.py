@@ -22,13 +22,13 @@ class Keys:
     def __init__(self, database: Database, admin_key: SecretStr | None) -> None:
         self._database = database
         self._admin_digest = _digest(admin_key.get_secret_value().strip()) if admin_key else None
-        self._callers = TtlCache(self._look_up)
+        self.callers = TtlCache(self._look_up)
 
     async def authenticate(self, key: str) -> Caller:
         digest = _digest(key)
         if digest == self._admin_digest:
             return Caller("environment", "admin", None)
-        return await self._callers.get(digest)
+        return await self.callers.get(digest)
 
     def create(self, request: KeyRequest) -> NewKey:
         with self._database.write() as connection:
@@ -57,7 +57,6 @@ class Keys:
             statement = update(keys).filter_by(id=id, revoked_at=None)
             if connection.execute(statement.values(revoked_at=datetime.now(UTC))).rowcount:
                 audit.note(connection, "key.revoked", id)
-        self._callers.clear()
 
     def _look_up(self, digest: str) -> Caller:
         with self._database.read() as connection:

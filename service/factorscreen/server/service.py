@@ -1,5 +1,7 @@
 """The stores and caches that the use cases share, on one database."""
 
+from collections.abc import Callable
+
 from factorscreen.server.analyses import Analyses
 from factorscreen.server.collecting import Collecting
 from factorscreen.server.datasets import Datasets
@@ -11,13 +13,18 @@ from factorscreen.server.notices.webhooks import Webhooks
 from factorscreen.server.results import Results
 from factorscreen.server.screenings.batcher import Batcher
 from factorscreen.server.screenings.histories import Histories
-from factorscreen.server.screenings.pipeline import Screenings
+from factorscreen.server.screenings.pipeline import Screenings, Tally, count_decisions
 from factorscreen.server.settings import Settings
 from factorscreen.server.store.database import Database
 
 
 class Service:
-    def __init__(self, settings: Settings, database: Database) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        database: Database,
+        count: Callable[[Tally], None] = count_decisions,
+    ) -> None:
         self.database = database
         self.keys = Keys(database, settings.admin_key)
         self.webhooks = Webhooks(database)
@@ -29,5 +36,10 @@ class Service:
         self.catalog = Catalog(database)
         self.baselines = Baselines(database, self.catalog)
         self.histories = Histories(database, self.catalog)
-        self.screenings = Screenings(database, self.catalog, self.baselines, self.histories)
+        self.screenings = Screenings(database, self.catalog, self.baselines, self.histories, count)
         self.batcher = Batcher(self.screenings)
+
+    def clear_caches(self) -> None:
+        """So that what another process has just changed holds here at once."""
+        self.keys.callers.clear()
+        self.catalog.active.clear()

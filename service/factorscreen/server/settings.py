@@ -9,6 +9,8 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
+from factorscreen.server.memory import allowed_bytes
+
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="FACTORSCREEN_", env_ignore_empty=True)
@@ -17,6 +19,8 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     admin_key: SecretStr | None = None
     max_body_mb: PositiveInt = 512
+    max_large_requests: PositiveInt = 2
+    request_memory_mb: PositiveInt = Field(default_factory=lambda: allowed_bytes() // 2**21)
     max_queued_jobs: PositiveInt = 1000
     job_seconds: PositiveFloat = 3600
     job_memory_mb: PositiveInt = 8192

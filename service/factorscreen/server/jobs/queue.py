@@ -16,6 +16,7 @@ from factorscreen.schema import Options
 from factorscreen.server.jobs.heartbeat import workers_alive
 from factorscreen.server.store import audit, erasures, jobs, rows, tables
 from factorscreen.server.store.database import Database
+from factorscreen.server.store.space import check_room
 
 if TYPE_CHECKING:
     from dbos import DBOSClient
@@ -53,6 +54,7 @@ class JobQueue:
 
     def submit(self, kind: str, options: Options) -> Job:
         id = new_id()
+        check_room(self._database, 0)
         with self._database.write(lock="queue") as connection:
             if getattr(options, "series", None):  # a series' id may name its subject
                 erasures.check(connection, erasures.arrival(), None)

@@ -23,7 +23,7 @@ from factorscreen.server.jobs.supervisor import Supervisor
 from factorscreen.server.logs import log, log_error
 from factorscreen.server.notices import collection, courier, drift_watch
 from factorscreen.server.settings import Settings
-from factorscreen.server.store import documents, erasures, jobs, tables
+from factorscreen.server.store import documents, erasures, jobs, slices, tables
 from factorscreen.server.store.database import Database
 
 POLL_SECONDS = 0.04
@@ -124,6 +124,7 @@ def _repeat(chore: Callable[[], None], seconds: float, until: threading.Event) -
 
 def _sweep(database: Database) -> None:
     documents.sweep(database)
+    slices.sweep(database)
     with database.write() as connection:
         erasures.sweep(connection)
 

@@ -160,7 +160,6 @@ class Catalog:
             _version_id(connection, name, number)
             connection.execute(update(models).filter_by(name=name).values(active_version=number))
             audit.note(connection, "model.activated", name, version=number)
-        self.active.clear()
         return self.get(name)
 
     def delete(self, name: str) -> None:
@@ -176,7 +175,6 @@ class Catalog:
             document_ids = documents.delete_owner(connection, model_versions, name=name)
             connection.execute(delete(models).filter_by(name=name))
             audit.note(connection, "model.deleted", name)
-        self.active.clear()
         for id in document_ids:
             documents.purge(self._database, id)
 

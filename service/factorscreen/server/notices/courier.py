@@ -7,13 +7,13 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 import orjson
-from sqlalchemy import ColumnElement, RowMapping, select, update
+from sqlalchemy import ColumnElement, RowMapping, and_, select, update
 
 from factorscreen.errors import Unavailable
 from factorscreen.server.logs import log, log_error
 from factorscreen.server.notices.sending import ANSWER_SECONDS, send
 from factorscreen.server.store.database import Database
-from factorscreen.server.store.tables import deliveries, webhooks
+from factorscreen.server.store.tables import deliveries, finished, webhooks
 
 POLL_SECONDS = 0.5
 AT_ONCE = 8
@@ -60,8 +60,9 @@ class Courier:
         exists = select(webhooks.c.id).filter_by(id=webhook_id).exists()
         first = select(deliveries.c.id).where(_due_for(webhook_id), exists)
         first = first.order_by(deliveries.c.due).limit(AT_ONCE)
+        ids = self._database.scalars(first)  # outside the transaction: it may pass over many
         with self._database.write(lock=f"webhook {webhook_id}") as connection:
-            claim = update(deliveries).where(deliveries.c.id.in_(first))
+            claim = update(deliveries).where(deliveries.c.id.in_(ids), _still_due())
             claim = claim.values(due=time.time() + CLAIM_SECONDS)
             return connection.execute(claim.returning(deliveries)).mappings().all()
 
@@ -82,9 +83,12 @@ class Courier:
             )
 
 
+def _still_due() -> ColumnElement[bool]:
+    return (deliveries.c.status == "pending") & (deliveries.c.due <= time.time())
+
+
 def _due_for(webhook_id: str | ColumnElement[str]) -> ColumnElement[bool]:
-    own = deliveries.c.webhook_id == webhook_id
-    return own & (deliveries.c.status == "pending") & (deliveries.c.due <= time.time())
+    return and_(deliveries.c.webhook_id == webhook_id, _still_due(), finished(deliveries))
 
 
 def _after_attempt(delivery: RowMapping, error: str | None) -> dict[str, object]:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from factorscreen.server.store.database import ROWS_PER_STATEMENT, advisory_lock
-from factorscreen.server.store.tables import screenings
+from factorscreen.server.store.database import ROWS_PER_STATEMENT
+from factorscreen.server.store.tables import finished, screenings
 
 RUN = 3
 GAP_MICROSECONDS = 30 * 60 * 10**6
@@ -25,12 +25,13 @@ class Visit(NamedTuple):
 
 
 def completed(connection: Connection, model: str, new: Mapping[str, Visit]) -> list[list[Visit]]:
-    """The runs that reach `RUN` through the `new` visits, which are stored but not committed."""
+    """The runs that reach `RUN` through the `new` visits, which are about to be stored."""
     retakes = [visit for visit in new.values() if visit.subject and visit.decision == "retake"]
     if not retakes:
         return []
-    advisory_lock(connection, "retakes")  # or two commits could each take theirs for the second
-    visits = sorted(_around(connection, model, retakes))
+    subjects = {visit.subject for visit in retakes}
+    own = (visit for visit in new.values() if visit.subject in subjects)
+    visits = sorted([*own, *_around(connection, model, retakes)])
     return [
         run for _, own in groupby(visits, attrgetter("subject")) for run in new_runs(list(own), new)
     ]
@@ -58,7 +59,7 @@ def _around(connection: Connection, model: str, retakes: list[Visit]) -> Iterato
     """These subjects' visits, far enough each way to show a run that was there already."""
     times, reach = [visit.recorded for visit in retakes], RUN * GAP_MICROSECONDS
     query = select(*(screenings.c[name] for name in Visit._fields))
-    query = query.filter_by(model=model, visit_id=None)
+    query = query.filter_by(model=model, visit_id=None).where(finished(screenings))
     query = query.where(screenings.c.recorded.between(min(times) - reach, max(times) + reach))
     subjects = list({visit.subject for visit in retakes})
     for start in range(0, len(subjects), ROWS_PER_STATEMENT):

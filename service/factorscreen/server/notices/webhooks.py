@@ -23,7 +23,7 @@ from factorscreen.resources.webhooks import (
 from factorscreen.server.notices.addresses import check_url, without_secrets
 from factorscreen.server.store import audit, outbox, rows
 from factorscreen.server.store.database import Database
-from factorscreen.server.store.tables import deliveries, drifted_stations, webhooks
+from factorscreen.server.store.tables import deliveries, drifted_stations, finished, webhooks
 
 MAX_WEBHOOKS = 50  # each adds a row to the commit of every notice
 
@@ -72,7 +72,9 @@ class Webhooks:
 
     def deliveries(self, id: str, filter: DeliveryFilter) -> Page[Delivery]:
         own = rows.matching(deliveries, webhook_id=self.get(id).id, status=filter.status)
-        return self.database.page(select(deliveries).where(*own), filter, _delivery)
+        return self.database.page(
+            select(deliveries).where(*own, finished(deliveries)), filter, _delivery
+        )
 
     def delivery(self, id: str, delivery_id: str) -> Delivery:
         query = select(deliveries).filter_by(id=delivery_id, webhook_id=self.get(id).id)

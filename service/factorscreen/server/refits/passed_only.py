@@ -15,7 +15,7 @@ from factorscreen.models.options import FitOptions
 from factorscreen.server.datasets import LoadedDataset
 from factorscreen.server.service import Service
 from factorscreen.server.store import record_queries
-from factorscreen.server.store.tables import datasets, screenings
+from factorscreen.server.store.tables import datasets, finished, screenings
 
 SAMPLE_CURVES, RECORDS_EACH, LATEST_RECORDS = 600, 400, 5000
 LEAST_SHARE, CHANCE = 0.25, 0.01
@@ -33,6 +33,7 @@ def check_failures_are_in(service: Service, dataset: LoadedDataset, options: Fit
     keys = [_key(series.values[row, : series.lengths[row]]) for row in rows]
     curves, by_id = set(keys), dict(zip((series.ids[row] for row in rows), keys, strict=True))
     columns = record_queries.newest_first(select(*(screenings.c[name] for name in _FOUND)))
+    columns = columns.where(finished(screenings))
     if not service.database.get(datasets, id=dataset.id)["appended"]:
         columns = columns.where(screenings.c.id < dataset.id)  # later records are not its source
     subjects = {series.subjects[row] for row in rows} - {None}
@@ -59,6 +60,7 @@ def check_failures_are_in(service: Service, dataset: LoadedDataset, options: Fit
         # Curves that were sent under another label, as in a trial, are another class.
         func.coalesce(column.label, "").in_({record.label or "" for record in records}),
         unconfirmed,
+        finished(screenings),
     )
     with service.database.read() as connection:
         judged, failures = connection.execute(of_those_days).one()

@@ -17,7 +17,7 @@ from factorscreen.server.models.catalog import Version
 from factorscreen.server.screenings.histories import NEVER
 from factorscreen.server.service import Service
 from factorscreen.server.store import record_queries, rows
-from factorscreen.server.store.tables import screenings
+from factorscreen.server.store.tables import finished, screenings
 from factorscreen.server.store.visit_queries import StoredVisit
 
 VISITS_SHOWN = 200
@@ -29,7 +29,8 @@ _LINES = ("level", "expected", "lower", "upper")
 def page(service: Service, name: str, filter: PeopleFilter) -> Page[PersonSummary]:
     version, subject = service.catalog.version(name), screenings.c.subject
     query = select(subject).where(screenings.c.model == name, subject > (filter.cursor or ""))
-    found = service.database.scalars(query.distinct().order_by(subject).limit(filter.limit + 1))
+    query = query.where(finished(screenings)).distinct().order_by(subject)
+    found = service.database.scalars(query.limit(filter.limit + 1))
     people = [_summary(service, version, one) for one in found[: filter.limit]]
     return Page(
         items=[person for person in people if person.moved or not filter.moved],
@@ -40,7 +41,7 @@ def page(service: Service, name: str, filter: PeopleFilter) -> Page[PersonSummar
 def get(service: Service, name: str, subject: str) -> Person:
     version = service.catalog.version(name)
     names = {*StoredVisit._fields, "station", "decision", "outcome", "answer"}
-    query = select(*(screenings.c[column] for column in names))
+    query = select(*(screenings.c[column] for column in names)).where(finished(screenings))
     query = record_queries.newest_first(query.filter_by(subject=subject, model=name))
     if not service.database.all(query.limit(1)):
         raise rows.not_found("person")

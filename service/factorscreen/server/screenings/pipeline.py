@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import orjson
 import prometheus_client
-from sqlalchemy import RowMapping, select
+from sqlalchemy import Connection, RowMapping, select
 
 from factorscreen.arrays import Ints
 from factorscreen.errors import Conflict, Refusal, Unavailable
@@ -32,12 +32,13 @@ from factorscreen.series.timestamps import moment_of, to_microseconds
 from factorscreen.series.visits import visit_codes
 from factorscreen.server.models.baselines import Baselines
 from factorscreen.server.models.catalog import Catalog, Version
-from factorscreen.server.notices.screenings import announce
+from factorscreen.server.notices.screenings import announcements
 from factorscreen.server.screenings.histories import Histories
 from factorscreen.server.screenings.judging_notes import notes_of
-from factorscreen.server.store import erasures, open_cases, record_queries, tables
-from factorscreen.server.store.database import Database, Query, bulk_insert
+from factorscreen.server.store import erasures, open_cases, record_queries, slices, tables
+from factorscreen.server.store.database import Database, Query
 from factorscreen.server.store.packing import pack
+from factorscreen.server.store.slices import Columns, Inserts
 
 MAX_CURVES = 100_000
 MAX_PREPARED_CELLS = 50_000_000
@@ -45,6 +46,15 @@ MAX_PREPARED_CELLS = 50_000_000
 DECISIONS = prometheus_client.Counter(
     "factorscreen_screenings", "Curves screened.", ["model", "station", "decision"]
 )
+
+
+Tally = Counter[tuple[str, str | None, str]]
+"""Curves by model, station and decision."""
+
+
+def count_decisions(tally: Tally) -> None:
+    for (model, station, decision), count in tally.items():
+        DECISIONS.labels(model, station or "", decision).inc(count)
 
 
 class Origin(NamedTuple):
@@ -56,7 +66,7 @@ class Origin(NamedTuple):
     body_digest: str | None = None
 
     @classmethod
-    def of(cls, caller: Caller, key: str | None, model: str, *body: bytes) -> Self:
+    def of(cls, caller: Caller, key: str | None, model: str, *body: bytes | bytearray) -> Self:
         if key is None:
             return cls(caller, erasures.arrival())
         # The station's name, so that a retry is known after its key has been replaced.
@@ -92,6 +102,7 @@ class Screenings:
     catalog: Catalog
     baselines: Baselines
     histories: Histories
+    count: Callable[[Tally], None]
 
     def screen(self, version: Version, origin: Origin, request: ScreeningRequest) -> bytes:
         return self._idempotent(origin, lambda: self.screen_together(version, [origin], [request]))
@@ -100,14 +111,16 @@ class Screenings:
         self, version: Version, origins: Sequence[Origin], requests: Sequence[ScreeningRequest]
     ) -> list[bytes]:
         """Answer requests that name the same variables from one matrix and one commit, or none."""
+        _check_count(version.screener, max(counts := [len(one.series) for one in requests]))
         series = curves_for(version.screener, requests)
-        return self._answer(version, series, origins, [len(r.series) for r in requests])
+        return self._answer(version, series, origins, counts)
 
     def screen_file(self, version: Version, origin: Origin, upload: Upload) -> bytes:
         """The answer, with what was read from the file."""
         read = read_upload(upload, version.screener.preparation.signal)
 
         def answer() -> list[bytes]:
+            _check_count(version.screener, len(read))
             series = series_for(version.screener, read)
             return self._answer(version, series, [origin], [len(series)])
 
@@ -115,9 +128,9 @@ class Screenings:
         return b'{"read":%b,%b' % (contents, self._idempotent(origin, answer)[1:])
 
     def _idempotent(self, origin: Origin, answer: Callable[[], list[bytes]]) -> bytes:
-        """A retry fails on its key's unique index. Only then is the first answer looked up."""
+        """A retry that overlaps its first request fails on the key's unique index."""
         try:
-            return answer()[0]
+            return self._first_answer(origin) or answer()[0]
         except Unavailable:
             raise
         except Refusal:
@@ -128,8 +141,6 @@ class Screenings:
     def _answer(
         self, version: Version, series: SeriesSet, origins: Sequence[Origin], counts: Sequence[int]
     ) -> list[bytes]:
-        screener = version.screener
-        _check_count(screener, len(series))
         measured, baseline_ids = self.baselines.measure(version, series)
         ids, callers, claims = [], [], []
         for origin, count in zip(origins, counts, strict=True):
@@ -155,11 +166,9 @@ class Screenings:
             "recorded": recorded,
         }
         arrived = min(origin.arrived for origin in origins)
-        results = self._record(version, records, counts, claims, arrived)
-        tally = Counter(zip(stations, records["decision"], strict=True))
-        for (station, decision), count in tally.items():
-            DECISIONS.labels(version.name, station or "", decision).inc(count)
-        return _bodies(version, results, counts)
+        answers = self._record(version, records, counts, claims, arrived)
+        self.count(Counter(zip(records["model"], stations, records["decision"], strict=True)))
+        return answers
 
     def _assess(
         self,
@@ -195,26 +204,40 @@ class Screenings:
         claims: list[dict[str, Any]],
         arrived: float,
     ) -> list[bytes]:
-        """The group commit: the records, idempotency keys and notices of all requests, or none.
+        """Store the records, idempotency keys and notices of all requests, or none.
 
-        Returns the results as stored. They gain `open_case` here, to spare a second transaction.
+        Returns the answers. They are made first, so that none fails once it has been recorded.
         """
         claims.sort(key=itemgetter("key_digest"))  # one order, or two commits could deadlock
-        with self.database.write() as connection:
-            if any(records["subject"]):
+
+        def check(connection: Connection, some: Columns = records) -> None:
+            if any(subjects := some.get("subject", ())):
                 # The code that tells a station not to send the curves again.
-                erasures.check(connection, arrived, records["subject"], "answer_erased")
-            if claims:
-                columns = {name: [claim[name] for claim in claims] for name in claims[0]}
-                bulk_insert(connection, tables.idempotency_keys, columns)
+                erasures.check(connection, arrived, subjects, "answer_erased")
+
+        def plan(connection: Connection, in_commit: bool) -> tuple[Inserts, list[bytes]]:
             cases = open_cases.before_each(connection, version.name, records, counts)
-            results = [
+            records["answer"] = results = [
                 b'%b,"open_case":%b}' % (result[:-1], orjson.dumps(case))
                 for result, case in zip(records["answer"], cases, strict=True)
             ]
-            bulk_insert(connection, tables.screenings, records | {"answer": results})
-            announce(connection, version, records)
-        return results
+            inserts = dict(announcements(connection, version, records, in_commit))
+            if claims:
+                inserts[tables.idempotency_keys] = {
+                    name: [claim[name] for claim in claims] for name in claims[0]
+                }
+            return inserts | {tables.screenings: records}, _bodies(version, results, counts)
+
+        if len(counts) > 1 or slices.size_of(records) < slices.SLICE_BYTES:
+            with self.database.write() as connection:
+                check(connection)
+                inserts, answers = plan(connection, in_commit=True)
+                slices.insert_all(connection, inserts)
+        else:
+            with self.database.read() as connection:
+                inserts, answers = plan(connection, in_commit=False)
+            slices.write(self.database, request_of(records["id"][0]), inserts, check, check)
+        return answers
 
     def _first_answer(self, origin: Origin) -> bytes | None:
         if not (records := origin.first_rows(self.database, record_queries.of_request)):
@@ -270,7 +293,7 @@ def _check_count(screener: Screener, count: int) -> None:
         )
 
 
-def _digest(*parts: bytes) -> str:
+def _digest(*parts: bytes | bytearray) -> str:
     digest = hashlib.sha256()
     for part in parts:
         digest.update(b"%d:" % len(part))

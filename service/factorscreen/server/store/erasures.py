@@ -27,9 +27,9 @@ _OVERLAPPING = {
 }
 
 
-def note_arrival() -> None:
+def note_arrival(moment: float) -> None:
     """Call as a request arrives, before its body is read."""
-    _arrival.set(time.time())
+    _arrival.set(moment)
 
 
 def arrival() -> float:

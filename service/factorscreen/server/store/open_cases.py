@@ -8,10 +8,10 @@ import orjson
 from sqlalchemy import Connection
 
 from factorscreen.server.store.database import driver_of
-from factorscreen.server.store.tables import OPEN_CASE
+from factorscreen.server.store.tables import OPEN_CASE, finished, screenings
 
 _LATEST = (
-    f"subject = asked.value AND {OPEN_CASE} AND visit_id IS NULL "
+    f"subject = asked.value AND {OPEN_CASE} AND visit_id IS NULL AND {finished(screenings)} "
     "ORDER BY recorded DESC, id DESC LIMIT 1"
 )
 # For the driver, since every screening runs it: one seek a subject, however many cases are open.

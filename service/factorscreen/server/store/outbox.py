@@ -4,11 +4,12 @@ import time
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import product
+from typing import Any
 
 import orjson
 from sqlalchemy import Connection
 
-from factorscreen.resources.ids import new_id
+from factorscreen.resources.ids import new_id, record_ids
 from factorscreen.resources.webhooks import Event, NoticeType
 from factorscreen.server.store.database import bulk_insert, driver_of
 from factorscreen.server.store.tables import deliveries
@@ -31,13 +32,28 @@ def post(
     data: Sequence[Mapping[str, object]],
 ) -> list[str]:
     """Queue a notice of each of `data` for each webhook, and return the deliveries' ids."""
-    if not (webhook_ids and data):
-        return []
+    columns = queued(new_id(), notices(webhook_ids, type, data))
+    if columns["id"]:
+        bulk_insert(connection, deliveries, columns)
+    return columns["id"]
+
+
+def notices(
+    webhook_ids: Sequence[str], type: NoticeType, data: Sequence[Mapping[str, object]]
+) -> list[tuple[str, str]]:
+    """Each webhook's id with each body."""
     head = {"type": type, "timestamp": datetime.now(UTC)}
-    notices = [orjson.dumps(head | {"data": one}, option=orjson.OPT_UTC_Z).decode() for one in data]
-    receivers, bodies = zip(*product(webhook_ids, notices), strict=True)
-    ids = [new_id() for _ in bodies]
-    statuses, due = ["pending"] * len(ids), [time.time()] * len(ids)
-    columns = {"id": ids, "webhook_id": receivers, "body": bodies, "status": statuses}
-    bulk_insert(connection, deliveries, {**columns, "due": due})
-    return ids
+    bodies = [orjson.dumps(head | {"data": one}, option=orjson.OPT_UTC_Z).decode() for one in data]
+    return list(product(webhook_ids, bodies))
+
+
+def queued(request_id: str, notices: Sequence[tuple[str, str]]) -> dict[str, list[Any]]:
+    """The columns of their deliveries."""
+    count = len(notices)
+    return {
+        "id": record_ids(request_id, count),
+        "webhook_id": [webhook_id for webhook_id, _ in notices],
+        "body": [body for _, body in notices],
+        "status": ["pending"] * count,
+        "due": [time.time()] * count,
+    }

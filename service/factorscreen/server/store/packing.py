@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from factorscreen.errors import Refusal
 from factorscreen.series.padding import pad, pad_flags
 from factorscreen.series.series_set import SeriesSet
+
+MAX_ROW_NUMBERS = 1_000_000  # a row is written in one transaction, for which screenings wait
 
 _FLOAT = np.dtype("<f8")
 _TEXT_COLUMNS = {
@@ -25,6 +28,12 @@ def pack(
 ) -> dict[str, Sequence[Any]]:
     """The columns by name. To save space, `times` is null where it equals `usual_times`."""
     count, lengths, clock = len(series), series.lengths.tolist(), series.clock
+    if max(lengths, default=0) * len(series.variables) > MAX_ROW_NUMBERS:
+        raise Refusal(
+            "too_much_data",
+            f"A series that is screened, enrolled or appended has at most {MAX_ROW_NUMBERS:,} "
+            "numbers. Send only the part that is to be judged.",
+        )
     flags = map(series.flags_of, range(count))
 
     def cut(array: NDArray[Any]) -> list[bytes]:

@@ -11,7 +11,7 @@ from factorscreen.resources.scopes import Clock, Scope
 from factorscreen.series.timestamps import to_microseconds
 from factorscreen.server.store.answer_fields import HasReason
 from factorscreen.server.store.database import Query
-from factorscreen.server.store.tables import NOT_A_MEMBER, screenings
+from factorscreen.server.store.tables import NOT_A_MEMBER, finished, screenings
 
 Conditions = Sequence[ColumnElement[bool]]
 
@@ -46,7 +46,7 @@ def matching(
         conditions.append(NOT_A_MEMBER)  # spelt out, or the partial index is not used
     if scope.model is not None:
         conditions.append(screenings.c.model == scope.model)
-    return conditions + _within(scope, before)
+    return [*conditions, *_within(scope, before), finished(screenings)]
 
 
 def _indexed(scope: Scope, decision: str | None) -> list[str]:
@@ -109,4 +109,4 @@ def latest_judged(version_id: str, station: str | None) -> Query:
     query = select(screenings.c.answer).filter_by(version_id=version_id, station=station)
     # No record's id is older than its version's, so the index alone rules earlier ones out.
     query = query.where(screenings.c.decision != "retake", screenings.c.id > version_id)
-    return newest_first(query)
+    return newest_first(query.where(finished(screenings)))

@@ -25,6 +25,8 @@ from sqlalchemy import (
     text,
 )
 
+from factorscreen.resources.ids import ID_DIGITS
+
 metadata = MetaData()
 
 # Sorted by its bytes, as on SQLite. A locale may put "aa" after "z", or "10" after "9".
@@ -216,6 +218,18 @@ idempotency_keys = Table(
     Column("count", Integer, nullable=False),
     sqlite_with_rowid=False,
 )
+
+# See `slices`. `touched` is the Unix time of the latest slice, or 0 once the write is abandoned.
+unfinished_writes = Table(
+    "unfinished_writes", metadata, _id(), Column("touched", Double, nullable=False)
+)
+
+
+def finished(table: Table) -> Any:
+    """Every reader of records, appended series or deliveries needs this condition."""
+    request = f"substr({table.name}.id, 1, {ID_DIGITS})"
+    return text(f"{request} NOT IN (SELECT id FROM unfinished_writes)")
+
 
 jobs = Table(
     "jobs",

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, func, select
 
 from factorscreen.series.visits import LONGEST_VISIT
 from factorscreen.server.store.database import Query, driver_of
-from factorscreen.server.store.tables import screenings
+from factorscreen.server.store.tables import finished, screenings
 
 VISIT_ID = func.coalesce(screenings.c.visit_id, screenings.c.id)
 
@@ -29,12 +29,14 @@ _ACCEPTED = (
     f"SELECT {', '.join(StoredVisit._fields)} FROM screenings "
     "WHERE subject = ? AND model = ? AND recorded > ? AND recorded < ? AND visit_id IS NULL "
     "AND coalesce(outcome || '', decision || '') IN ('member', 'cleared') "
+    f"AND {finished(screenings)} "
     "ORDER BY recorded {0}, id {0} LIMIT ?"
 )
 _AT_STATION = (
     "SELECT subject, version_id, judging FROM ("
     "SELECT subject, model, version_id, judging, outcome, id FROM screenings "
-    "WHERE station = ? AND recorded <= ? ORDER BY recorded DESC, id DESC LIMIT ?) AS latest "
+    f"WHERE station = ? AND recorded <= ? AND {finished(screenings)} "
+    "ORDER BY recorded DESC, id DESC LIMIT ?) AS latest "
     "WHERE model = ? AND judging IS NOT NULL AND coalesce(outcome, 'cleared') = 'cleared' "
     "ORDER BY id DESC"
 )

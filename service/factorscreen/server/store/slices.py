@@ -1,0 +1,110 @@
+"""Write a large request in short transactions, so that no screening waits, yet whole or not at all.
+
+The ids of its rows begin with its own, which stays in `unfinished_writes` until the last commit.
+Readers leave such rows out with `finished`.
+"""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from sqlalchemy import Connection, Table, delete, insert, select, update
+
+from factorscreen.errors import Refusal, Unavailable
+from factorscreen.server.store.database import Database, bulk_insert
+from factorscreen.server.store.record_queries import in_request
+from factorscreen.server.store.space import check_room
+from factorscreen.server.store.tables import (
+    appended_series,
+    deliveries,
+    screenings,
+    unfinished_writes,
+)
+
+SLICE_BYTES = 2**20
+ROW_BYTES = 500  # for its short columns and its indexes
+ABANDONED_SECONDS = 60
+
+Columns = Mapping[str, Sequence[Any]]
+Inserts = Mapping[Table, Columns]
+
+_SLICED = (screenings, appended_series, deliveries)
+
+
+def size_of(columns: Columns) -> int:
+    """Roughly, in bytes."""
+    return ROW_BYTES * len(columns["id"]) + sum(sum(map(len, own)) for own in _blobs(columns))
+
+
+def write(
+    database: Database,
+    request_id: str,
+    inserts: Inserts,
+    check: Callable[[Connection, Columns], None],
+    finish: Callable[[Connection], None],
+    lock: str | None = None,
+) -> None:
+    """`check` opens the transaction of each slice, and `finish` the last, which holds `lock`."""
+    check_room(database, sum(size_of(inserts[table]) for table in _SLICED if table in inserts))
+    database.execute(insert(unfinished_writes).values(id=request_id, touched=time.time()))
+    own = update(unfinished_writes).filter_by(id=request_id).where(unfinished_writes.c.touched > 0)
+
+    def touch(connection: Connection) -> None:
+        if not connection.execute(own.values(touched=time.time())).rowcount:
+            raise Unavailable("request_interrupted", "The request stalled. Send it again.")
+
+    try:
+        for table in filter(inserts.__contains__, _SLICED):
+            for columns in _slices(inserts[table]):
+                with database.write() as connection:
+                    check(connection, columns)
+                    touch(connection)
+                    bulk_insert(connection, table, columns)
+                database.let_others_write()
+        with database.write(lock) as connection:
+            finish(connection)
+            touch(connection)
+            insert_all(connection, {t: own for t, own in inserts.items() if t not in _SLICED})
+            connection.execute(delete(unfinished_writes).filter_by(id=request_id))
+    except Exception:
+        with suppress(Refusal):  # or else `sweep` will
+            _discard(database, request_id)
+        raise
+
+
+def insert_all(connection: Connection, inserts: Inserts) -> None:
+    for table, columns in inserts.items():
+        bulk_insert(connection, table, columns)
+
+
+def sweep(database: Database) -> None:
+    """Delete what a crash left half written."""
+    stale = unfinished_writes.c.touched < time.time() - ABANDONED_SECONDS
+    for request_id in database.scalars(select(unfinished_writes.c.id).where(stale)):
+        _discard(database, request_id)
+
+
+def _discard(database: Database, request_id: str) -> None:
+    with database.write() as connection:
+        # From here its writer cannot finish. If it has, perhaps unknown to itself, its rows stay.
+        abandoned = update(unfinished_writes).filter_by(id=request_id).values(touched=0)
+        if not connection.execute(abandoned).rowcount:
+            return
+    for table in _SLICED:
+        database.delete_in_batches(table.c.id, *in_request(request_id, table))
+    database.execute(delete(unfinished_writes).filter_by(id=request_id))
+
+
+def _slices(columns: Columns) -> Iterator[Columns]:
+    start, size, count = 0, 0, len(columns["id"])
+    for end, (_, *blobs) in enumerate(zip(columns["id"], *_blobs(columns), strict=True), 1):
+        size += ROW_BYTES + sum(map(len, blobs))
+        if size >= SLICE_BYTES or end == count:
+            yield {name: column[start:end] for name, column in columns.items()}
+            start, size = end, 0
+
+
+def _blobs(columns: Columns) -> list[list[bytes]]:
+    names = columns.keys() & {"samples", "times", "answer"}
+    return [[blob or b"" for blob in columns[name]] for name in names]
