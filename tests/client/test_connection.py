@@ -1,31 +1,37 @@
 import json
 import threading
+import time
 from contextlib import contextmanager
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 import factorscreen as fs
-from factorscreen.errors import Unavailable
+from factorscreen.errors import NoSpace, TooBusy, Unavailable
 from tests.acceptance.support import ADMIN_KEY, free_port, unique
 
 DROP = None
 DOWN = (503, {"Retry-After": "0"}, b'{"code": "database_unavailable", "detail": "It is down."}')
+BUSY = (429, {"Retry-After": "0"}, b'{"code": "too_busy", "detail": "Wait."}')
+STALLED = (408, {}, b'{"code": "request_timeout", "detail": "Send it again."}')
+FULL = (507, {"Retry-After": "0"}, b'{"code": "no_space", "detail": "Free some."}')
 
 
 @contextmanager
 def through_proxy(server, faults=(), rewrite=lambda answer: answer, retry_for=60):
-    """Every request reaches the server, but the first answers are replaced by `faults`."""
+    """The first answers are `faults`. The server gets each request that they do not turn away."""
     requests, faults = [], list(faults)
 
     class Handler(BaseHTTPRequestHandler):
         def forward(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             requests.append((self.path, self.headers["Idempotency-Key"], body))
-            real = server.admin.request(
-                self.command, self.path, content=body, headers=dict(self.headers)
-            )
-            passed = real.status_code, {}, json.dumps(rewrite(real.json())).encode()
+            if not (faults and faults[0] in (BUSY, STALLED, FULL)):
+                real = server.admin.request(
+                    self.command, self.path, content=body, headers=dict(self.headers)
+                )
+                passed = real.status_code, {}, json.dumps(rewrite(real.json())).encode()
             if (answer := faults.pop(0) if faults else passed) is not DROP:
                 self.send_response_only(answer[0])
                 for header in answer[1].items():
@@ -69,6 +75,38 @@ def test_a_job_is_never_submitted_twice(api, server, dataset, fault, error):
     with through_proxy(server, [fault]) as (client, requests), pytest.raises(error):
         client.analyse("pca", dataset)
     assert (len(requests), len(list(api.jobs()))) == (1, before + 1)
+
+
+def test_an_upload_that_is_turned_away_is_sent_again(api, server, tmp_path):
+    file = tmp_path / f"{unique('table')}.csv"
+    file.write_text("t,x\n0,1\n1,3\n2,2\n")
+    # As for the command line, which does not wait for a server that is down.
+    with through_proxy(server, [BUSY, STALLED], retry_for=0) as (client, requests):
+        stored = client.upload(file, name=file.stem, signal="generic")
+    assert requests == [requests[0]] * 3
+    assert api.dataset(file.stem).id == stored.id
+
+
+def test_a_retry_waits_as_long_as_it_is_asked_to(server):
+    with through_proxy(server, [(429, {"Retry-After": "1"}, b"")]) as (client, _):
+        start = time.monotonic()
+        client.caller()
+        assert time.monotonic() - start >= 1
+
+
+def test_a_full_disk_and_a_distant_date_are_not_waited_for(server):
+    tomorrow = {"Retry-After": formatdate(time.time() + 86400, usegmt=True)}
+    for fault, error in ((FULL, NoSpace), ((429, tomorrow, BUSY[2]), TooBusy)):
+        with through_proxy(server, [fault]) as (client, requests), pytest.raises(error):
+            client.caller()
+        assert len(requests) == 1
+
+
+def test_a_busy_server_does_not_hide_that_an_answer_was_lost(server, fitted):
+    faults = [DROP, (429, {"Retry-After": "999"}, b"")]
+    with through_proxy(server, faults) as (client, _), pytest.raises(fs.Unreachable) as error:
+        client.screen(fitted.name, {"series": []}, idempotency_key="test-2")
+    assert "idempotency_key='test-2'" in error.value.__notes__[0]
 
 
 def test_a_wait_outlasts_an_outage(api, server, dataset):

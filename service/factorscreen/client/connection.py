@@ -1,11 +1,13 @@
 """HTTP for the client: the key, errors, pages, and retries of what is safe to repeat."""
 
 import logging
+import random
 import re
 import time
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
+from email.utils import parsedate_to_datetime
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,7 @@ import httpx
 from factorscreen.errors import (
     Conflict,
     Forbidden,
+    NoSpace,
     NotFound,
     Refusal,
     TooBusy,
@@ -26,14 +29,16 @@ from factorscreen.errors import (
 
 MAX_PAGE = 1000
 MAX_PAUSE_SECONDS = 5
+BUSY_SECONDS = 120
+"""Time for the heavy requests of others to end."""
 
 _TIMEOUT = httpx.Timeout(600, connect=5)
 # This machine is never reached through a proxy, which would see the key.
 _DIRECT = dict.fromkeys(("all://127.0.0.1", "all://localhost", "all://[::1]"))
-_REFUSALS = {
-    kind.status: kind
-    for kind in (Unauthenticated, Forbidden, NotFound, Conflict, TooLarge, TooBusy, Unavailable)
-}
+_KINDS = (Unauthenticated, Forbidden, NotFound, Conflict, TooLarge, TooBusy, Unavailable, NoSpace)
+_REFUSALS = {kind.status: kind for kind in _KINDS}
+# The server has not acted on such a request.
+_TURNED_AWAY = (httpx.codes.REQUEST_TIMEOUT, httpx.codes.TOO_MANY_REQUESTS)
 
 _log = logging.getLogger("factorscreen.client")
 
@@ -67,11 +72,14 @@ class Connection:
         save_as: Path | None = None,
         **parts: Any,
     ) -> Any:
-        """The answer's JSON. Only a read, or a request with an `Idempotency-Key`, is repeated."""
+        """The answer's JSON. A request that was turned away is repeated. After an outage, when it
+        may have taken effect, only a read or a request with an `Idempotency-Key` is."""
         request = self._http.build_request(method, path, params=given(query), **parts)
         request.read()  # encoded once, so that each attempt sends the same bytes
         repeatable = method == "GET" or "Idempotency-Key" in request.headers
-        deadline = time.monotonic() + (self.retry_for if retry_for is None else retry_for)
+        if_down = self.retry_for if retry_for is None else retry_for
+        if_busy = max(if_down, BUSY_SECONDS) if retry_for is None else retry_for
+        start, outage = time.monotonic(), None
         for attempt in count():
             error: Exception
             try:
@@ -79,19 +87,23 @@ class Connection:
                     if response.is_success:
                         return self._content(response, save_as)
                     error = self._error(response)
-                asked = response.headers.get("Retry-After", "")
+                asked = _seconds(response.headers.get("Retry-After", ""))
             except httpx.TransportError as cause:
-                asked, error = "", self._unreachable(str(cause) or type(cause).__name__)
-            left = deadline - time.monotonic()
-            if not (repeatable and left > 0 and (asked or isinstance(error, OUTAGES))):
+                asked, error = 0, self._unreachable(str(cause) or type(cause).__name__)
+            if isinstance(error, Refusal) and error.status in _TURNED_AWAY:
+                state, patience = "busy", if_busy
+            elif repeatable and isinstance(error, OUTAGES):
+                state, patience, outage = "unavailable", if_down, error
+            else:
                 raise error
-            backoff = min(2**attempt / 4 if attempt < 5 else MAX_PAUSE_SECONDS, left)
-            pause = max(backoff, int(asked) if asked.isdecimal() else 0)
-            if pause > left:
-                raise error
+            left = start + patience - time.monotonic()
+            if left <= asked:
+                raise outage or error  # an outage leaves it open whether the request took effect
             if not attempt:
-                _log.warning("%s is unavailable. Trying again for %.0f s.", self.url, left)
-            time.sleep(pause)
+                _log.warning("%s is %s. Trying again for %.0f s.", self.url, state, left)
+            backoff = 2**attempt / 4 if attempt < 5 else MAX_PAUSE_SECONDS
+            # With jitter, so that clients which were refused together do not return together.
+            time.sleep(min(max(backoff, asked) * random.uniform(1, 1.25), left))
 
     def items(self, path: str, limit: int | None = None, **query: Any) -> Iterator[Any]:
         """The items of a list, or its first `limit`. A page is fetched when it is reached."""
@@ -165,6 +177,16 @@ def advice(note: str) -> Iterator[None]:
     except OUTAGES as error:
         error.add_note(note)
         raise
+
+
+def _seconds(retry_after: str) -> float:
+    """The header holds seconds or, from some proxies, a date."""
+    if retry_after.isdecimal():
+        return float(retry_after)
+    try:
+        return max(parsedate_to_datetime(retry_after).timestamp() - time.time(), 0)
+    except ValueError:
+        return 0
 
 
 def _checked(url: str) -> str:
