@@ -5,22 +5,34 @@ import time
 import pytest
 
 from tests.acceptance.held_fit import HeldFit, large_cohort
+from tests.acceptance.receiver import Receiver
+from tests.acceptance.routine import Routine
 from tests.acceptance.support import Process, Server, eventually, ok, refused
 from tests.acceptance.traffic import Traffic, install
 
 
 @pytest.mark.parametrize("kills", [1, pytest.param(20, marks=pytest.mark.slow)])
-def test_kills_of_the_api_lose_no_answer_and_double_no_record(
+def test_kills_lose_nothing_that_was_answered_and_double_nothing(
     tmp_path, database_url, model_file, kills
 ):
-    with Server(tmp_path, database_url, "--no-worker") as server:
+    with (
+        Process(tmp_path, database_url, "worker") as worker,
+        Server(tmp_path, database_url, "--no-worker") as server,
+        Receiver() as receiver,
+    ):
         install(server, model_file)
-        with Traffic(server) as traffic:
-            for _ in range(kills):
+        with Routine(server, receiver) as routine, Traffic(server) as traffic:
+            for kill in range(1, kills + 1):
                 traffic.wait_for(20)
+                routine.wait_for(20)
                 server.kill()
+                if kill % 3 == 0:  # never in the quick variant: a notice in flight then takes 20 s
+                    worker.kill()
+                    worker.start()
                 server.start()
+            routine.wait_for(20)
         traffic.check_nothing_lost()
+        routine.check_nothing_lost()
         other_body = traffic.send(server.admin, traffic.answered()[0].key, subject="another")
         assert refused(other_body)["code"] == "idempotency_key_reused"
 

@@ -19,8 +19,8 @@ def install(server, model_file):
     return ok(server.admin.post(f"/v1/models/{MODEL}/versions", json=model_file), 201)
 
 
-def all_records(client):
-    return all_items(client, "/v1/screenings", limit=1000)
+def all_records(client, model=MODEL):
+    return all_items(client, "/v1/screenings", model=model, limit=1000)
 
 
 @dataclass
