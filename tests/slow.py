@@ -18,6 +18,7 @@ SLOW = (
     "acceptance/test_outages.py",
     "acceptance/test_retention.py::test_the_worker_collects",
     "acceptance/test_several_processes.py",
+    "acceptance/test_slices.py",
     "acceptance/test_start_and_stop.py::test_ctrl_c_during_the_start",
     "acceptance/test_start_and_stop.py::test_ready_only",
     "server/jobs/test_workers.py::test_a_job_that_kills_its_worker",

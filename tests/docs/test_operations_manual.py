@@ -8,6 +8,7 @@ from factorscreen.resources.screenings import MAX_NOTE
 from factorscreen.series.readers.table import MAX_COLUMNS
 from factorscreen.server.screenings import pipeline
 from factorscreen.server.settings import Settings
+from factorscreen.server.store.packing import MAX_ROW_NUMBERS
 from factorscreen_api import bodies
 from factorscreen_api.routes.jobs import MAX_WAIT_SECONDS
 from factorscreen_api.routes.screenings import MAX_KEY_LENGTH
@@ -46,6 +47,7 @@ def test_the_limits_are_those_of_the_code():
         "Lists in a JSON body": bodies.MAX_JSON_LISTS,
         "Curves in a screening request": pipeline.MAX_CURVES,
         "Cells in a screening request (curves × the model's points)": pipeline.MAX_PREPARED_CELLS,
+        "Numbers in one series that is screened, enrolled or appended": MAX_ROW_NUMBERS,
         "Characters in a name, id or label": limits.MAX_TEXT,
         "Characters in an outcome's note": MAX_NOTE,
         "Characters in an `Idempotency-Key`": MAX_KEY_LENGTH,

@@ -49,7 +49,7 @@ class Bulkhead:
         self, helper: Helper, ticket: Ticket, message: Message, receive: Receive
     ) -> None:
         """The body, and then the news that the client has gone."""
-        size = 0
+        size = len(message["body"])
         try:
             with suppress(ConnectionError, RuntimeError):  # the helper died, as `relay` will find
                 await helper.channel.send(message)
