@@ -5,8 +5,9 @@ webhook is told. Each request is repeated until it has an answer, so the answers
 database may hold afterwards.
 """
 
+import json
 import threading
-from collections import Counter, defaultdict
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, cycle
 from operator import itemgetter
@@ -77,13 +78,18 @@ class Routine:
         assert dataset["subject_count"] == len({one["subject"] for one in stored})
 
     def _check_notices(self):
-        """A notice may arrive twice, but only under one id, and the receiver keeps one of those."""
+        """A notice may arrive twice, but only under one id."""
         admin, path = self.server.admin, f"{self.webhook}/deliveries"
         eventually(lambda: not ok(admin.get(path, params={"status": "pending"}))["items"], 120)
         failed = [first["id"] for first, *_ in self.visits if first["decision"] == "non_member"]
-        told = self.receiver.notices
-        assert Counter(notice["data"]["record_id"] for notice in told(FAILED)) == Counter(failed)
-        assert sorted(notice["data"]["record_ids"] for notice in told(RETAKES)) == sorted(self.runs)
+        # Not `Receiver.notices`, whose verifier refuses what is five minutes old. A kill may cut a
+        # call short, so the last of each id counts.
+        bodies = {call.headers["webhook-id"]: call.body for call in self.receiver.calls}
+        told = defaultdict(list)
+        for notice in map(json.loads, bodies.values()):
+            told[notice["type"]].append(notice["data"])
+        assert sorted(data["record_id"] for data in told[FAILED]) == sorted(failed)
+        assert sorted(data["record_ids"] for data in told[RETAKES]) == sorted(self.runs)
 
     def _station(self, number):
         rng = np.random.default_rng(number)
