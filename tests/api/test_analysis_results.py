@@ -58,3 +58,12 @@ def test_a_table_names_its_rows(client, dataset_id):
     table = client.get(f"/v1/analyses/pca/{result['id']}/csv", params={"field": "loadings"})
     rows = [line.rpartition(",")[0] for line in table.text.splitlines()]
     assert rows == ["variable,component", "c,1", "c,2", "a,1", "a,2"]
+
+
+def test_a_list_omits_long_options_and_the_result_keeps_them(client, rng):
+    matrix = np.corrcoef(rng.normal(size=(30, 200)) + rng.normal(size=200)).tolist()
+    result = analyse(client, "factor", correlation=matrix, observations=200, factors=1)
+    items = ok(client.get("/v1/analyses", params={"kind": "factor"}))["items"]
+    (listed,) = (item for item in items if item["id"] == result["id"])
+    assert result["options"].pop("correlation") == matrix
+    assert listed["options"] == result["options"]

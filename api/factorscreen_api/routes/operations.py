@@ -13,9 +13,9 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 from starlette.types import Receive, Scope, Send
 
-from factorscreen.errors import NotFound, Unavailable
+from factorscreen.errors import Unavailable
 from factorscreen.schema import Result
-from factorscreen.server.screenings.drift import drift_report
+from factorscreen.server.screenings.drift import current_drifts
 from factorscreen.server.service import Service
 from factorscreen_api.routing import ANALYSTS, GuardedRoute, Uses, operation_id, router_for
 
@@ -101,12 +101,10 @@ class _StoredGauges(Collector):
             backlog = service.jobs.backlog()
             for status in ("queued", "running"):
                 jobs.add_metric([status], backlog[status])
-            for name in service.catalog.names():
-                with suppress(NotFound):  # deleted just now
-                    for drift in drift_report(service, name).stations:
-                        key = [name, drift.station or ""]
-                        flags.add_metric(key, drift.drifted)
-                        levels.add_metric(key, drift.statistic / drift.limit)
+            for name, drift in current_drifts(service):
+                key = [name, drift.station or ""]
+                flags.add_metric(key, drift.drifted)
+                levels.add_metric(key, drift.statistic / drift.limit)
             yield from (jobs, flags, levels)
             up = True
         yield Gauge("factorscreen_database_up", "1 if the database answers.", up)

@@ -10,7 +10,7 @@ class ResultHeader(Stored):
     kind: str
     dataset_id: str | None
     options: dict[str, Any]
-    """The request, with its defaults filled in."""
+    """The request, with its defaults filled in. A list omits any of over 2,000 characters."""
 
 
 class ResultFilter(Paging):

@@ -1,5 +1,6 @@
 """The stored results of analyses and evaluations."""
 
+import json
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,6 +20,9 @@ from factorscreen.server.store import audit, documents, rows
 from factorscreen.server.store.database import Database
 from factorscreen.server.store.tables import results
 
+LONGEST_LISTED = 2000
+"""Characters of JSON. A list leaves out an option that is longer, such as a large matrix."""
+
 
 @dataclass
 class Results:
@@ -31,6 +35,8 @@ class Results:
         subjects = subjects_in(dataset.data.series) if dataset else None
         check = dataset.check_unchanged if dataset else lambda _: None
         document_id = documents.save(self.database, result.model_dump(), subjects or (), check)
+        whole = options.model_dump(mode="json")
+        brief = {name: one for name, one in whole.items() if len(json.dumps(one)) <= LONGEST_LISTED}
 
         def publish(connection: Connection) -> dict[str, str]:
             check(connection)
@@ -41,7 +47,8 @@ class Results:
                     document_id=documents.keep(connection, document_id),
                     kind=kind,
                     dataset_id=dataset and dataset.id,
-                    options=options.model_dump(mode="json"),
+                    options=brief,
+                    whole_options=None if brief == whole else whole,
                     subjects=subjects,
                 )
             )
@@ -52,11 +59,12 @@ class Results:
     def read(self, kind: str, id: str) -> dict[str, Any]:
         """The header's fields and the result's, with its arrays as arrays."""
         row = self.database.get(results, id=id, kind=kind)
-        header = ResultHeader.from_row(row).model_dump(mode="json")
+        options = row["whole_options"] or row["options"]
+        header = ResultHeader.from_row(row, options=options).model_dump(mode="json")
         return header | documents.load(self.database, row["document_id"])
 
     def page(self, kinds: Collection[str], filter: ResultFilter) -> Page[ResultHeader]:
-        query = select(*rows.columns(results)).where(
+        query = select(*rows.columns(results, "whole_options")).where(
             results.c.kind.in_(kinds), *rows.matching(results, dataset_id=filter.dataset_id)
         )
         return self.database.page(query, filter, ResultHeader.from_row)

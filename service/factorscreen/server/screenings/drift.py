@@ -3,10 +3,14 @@
 The test is recomputed from the records each time, so it has no state to lose.
 """
 
+from collections.abc import Iterator
+from contextlib import suppress
+
 import numpy as np
 import orjson
 from sqlalchemy import select
 
+from factorscreen.errors import NotFound
 from factorscreen.methods.class_model import DRIFT_WINDOW, detect_drift
 from factorscreen.methods.class_model.stations import correction
 from factorscreen.models.judging import as_changes
@@ -15,18 +19,34 @@ from factorscreen.resources.drift import DriftReport, StationDrift
 from factorscreen.server.models.catalog import Version
 from factorscreen.server.screenings.histories import Histories
 from factorscreen.server.service import Service
-from factorscreen.server.store.record_queries import latest_judged
-from factorscreen.server.store.tables import keys
+from factorscreen.server.store.database import Database
+from factorscreen.server.store.record_queries import latest_judged, stations_using
+from factorscreen.server.store.tables import model_versions
 
 
 def drift_report(
     service: Service, name: str, number: int | None = None, station: str | None = None
 ) -> DriftReport:
     version = service.catalog.version(name, number)
-    named = select(keys.c.station).where(keys.c.station.is_not(None)).distinct()
-    stations = [station] if station else [*sorted(service.database.scalars(named)), None]
+    stations = [station] if station else _stations_of(service.database, name)
     found = (drift_at(service.histories, version, station) for station in stations)
     return DriftReport(model=name, version=version.number, stations=list(filter(None, found)))
+
+
+def current_drifts(service: Service) -> Iterator[tuple[str, StationDrift]]:
+    """Under the active version of each model, with its name. An unused model is not loaded."""
+    for name in service.catalog.names():
+        with suppress(NotFound):  # deleted just now
+            for station in _stations_of(service.database, name):
+                if drift := drift_at(service.histories, service.catalog.version(name), station):
+                    yield name, drift
+
+
+def _stations_of(database: Database, name: str) -> list[str | None]:
+    """Those that have used any version of the model, since an offset outlasts its version."""
+    version_ids = database.scalars(select(model_versions.c.id).filter_by(name=name))
+    stations = database.scalars(stations_using(version_ids))
+    return sorted(stations, key=lambda station: (station is None, station))
 
 
 def drift_at(histories: Histories, version: Version, station: str | None) -> StationDrift | None:

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Table, func, select, tuple_
+from sqlalchemy import ColumnElement, Table, func, null, select, tuple_
 
 from factorscreen.resources.ids import first_id_at
 from factorscreen.resources.scopes import Clock, Scope
 from factorscreen.series.timestamps import to_microseconds
 from factorscreen.server.store.answer_fields import HasReason
 from factorscreen.server.store.database import Query
-from factorscreen.server.store.tables import NOT_A_MEMBER, finished, screenings
+from factorscreen.server.store.tables import NOT_A_MEMBER, finished, keys, screenings
 
 Conditions = Sequence[ColumnElement[bool]]
 
@@ -106,7 +106,27 @@ def count_by(column: str, conditions: Conditions, clock: Clock) -> Query:
 
 def latest_judged(version_id: str, station: str | None) -> Query:
     """The answers other than retakes, newest first."""
-    query = select(screenings.c.answer).filter_by(version_id=version_id, station=station)
-    # No record's id is older than its version's, so the index alone rules earlier ones out.
-    query = query.where(screenings.c.decision != "retake", screenings.c.id > version_id)
-    return newest_first(query.where(finished(screenings)))
+    query = _at_station([version_id], station, "answer")
+    return query.where(screenings.c.decision != "retake", finished(screenings))
+
+
+def stations_using(version_ids: Sequence[str]) -> Query:
+    """The stations with a record of any of these versions. Null is for keys that name none."""
+
+    def has_record(station: ColumnElement[str] | None) -> ColumnElement[bool]:
+        # Not EXISTS, from which PostgreSQL drops the order, and with it the index.
+        return _at_station(version_ids, station, "id").limit(1).scalar_subquery().is_not(None)
+
+    named = select(keys.c.station).where(has_record(keys.c.station))
+    return select(named.union(select(null()).where(has_record(None))).subquery())
+
+
+def _at_station(
+    version_ids: Sequence[str], station: ColumnElement[str] | str | None, column: str
+) -> Query:
+    """In an order that only `screenings_by_version` has, so that no other record is read."""
+    version = screenings.c.version_id
+    # Never one id alone: PostgreSQL would drop it from the order, and might walk another index.
+    query = select(screenings.c[column]).where(version.in_([*version_ids, ""]))
+    query = query.where(screenings.c.station == station)
+    return newest_first(query.order_by(version.desc(), screenings.c.station.desc()))

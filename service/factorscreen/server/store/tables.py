@@ -141,8 +141,9 @@ results = Table(
     _document(),
     Column("kind", TEXT, nullable=False),
     Column("dataset_id", TEXT),
-    Column("options", JSON, nullable=False),
+    Column("options", JSON, nullable=False),  # those short enough for a list
     _subjects(),
+    Column("whole_options", JSON(none_as_null=True)),  # null where `options` has them all
 )
 
 models = Table(
@@ -203,6 +204,7 @@ screenings = Table(
     # A column after `id` is there so that a filter on it need not read the rows.
     Index("screenings_by_time", *_IN_TIME, "model"),
     Index("screenings_by_station", "station", *_IN_TIME),
+    Index("screenings_by_version", "version_id", "station", *_IN_TIME),
     Index("screenings_by_subject", "subject", "model", *_IN_TIME, **_having("subject")),
     Index("screenings_by_decision", "decision", *_IN_TIME, "outcome", **_only(NOT_A_MEMBER)),
     Index("screenings_by_outcome", "outcome", *_IN_TIME, **_having("outcome")),
