@@ -42,7 +42,7 @@ class Admission:
             return
         others = [other.size for other in self._large - {ticket}]
         if len(others) >= self._most_large or ticket.size + sum(others) > self._most_bytes:
-            raise too_busy("Other large requests are under way")
+            raise _too_busy("Other large requests are under way")
         self._large.add(ticket)
 
     @asynccontextmanager
@@ -56,7 +56,7 @@ class Admission:
                 await self._freed.wait_for(has_room)
                 self._served.append(key_id)
         except TimeoutError:
-            raise too_busy("Too many requests are under way") from None
+            raise _too_busy("Too many requests are under way") from None
         try:
             yield
         finally:
@@ -65,5 +65,5 @@ class Admission:
                 self._freed.notify_all()
 
 
-def too_busy(cause: str) -> TooBusy:
+def _too_busy(cause: str) -> TooBusy:
     return TooBusy("too_busy", f"{cause}. Nothing was stored. Send this one again shortly.")

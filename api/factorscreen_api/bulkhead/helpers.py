@@ -10,7 +10,7 @@ import psutil
 
 from factorscreen.errors import TooLarge, Unavailable
 from factorscreen.server.logs import log
-from factorscreen_api.bulkhead.admission import HELPERS, too_busy
+from factorscreen_api.bulkhead.admission import HELPERS
 from factorscreen_api.bulkhead.channel import Channel
 from factorscreen_api.bulkhead.forking import ForkServer
 
@@ -107,10 +107,9 @@ class Helpers:
                 continue
             largest = max(sizes, key=sizes.__getitem__)
             log("request_ended", "warning", reason="memory", megabytes=sizes[largest] >> 20)
-            if len(sizes) > 1:
-                largest.end(too_busy("Other requests are using the memory that this one needs"))
-            else:
-                largest.end(_too_large(self._memory_mb))
+            # Not 429, which promises that nothing was done: it may just have committed.
+            crowded = _interrupted("Other requests are using the memory that this one needs")
+            largest.end(crowded if len(sizes) > 1 else _too_large(self._memory_mb))
 
 
 def _too_large(megabytes: int) -> TooLarge:
@@ -123,8 +122,12 @@ def _too_large(megabytes: int) -> TooLarge:
 
 def _lost() -> Unavailable:
     log("helper_lost", "error")
+    return _interrupted("The process that was answering died, most likely for lack of memory")
+
+
+def _interrupted(cause: str) -> Unavailable:
     return Unavailable(
         "request_interrupted",
-        "The process that was answering died, most likely for lack of memory. Send the request "
-        "again, a screening with the same Idempotency-Key; if it fails again, send less at a time.",
+        f"{cause}. Send the request again, a screening with the same Idempotency-Key. "
+        "If it fails again, send less at a time.",
     )
