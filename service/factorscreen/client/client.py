@@ -13,5 +13,6 @@ class Client(Datasets, Models, Screenings, Records, Analyses, Webhooks, Admin):
     """A running server. Keyword options are the fields or filters of the route that is called.
 
     A `dataset` is a `Dataset`, an id, or a name that only one has. A `version` is the active one
-    by default. Reads, screenings and appends are retried for `retry_for` seconds; nothing else is.
+    by default. Reads, screenings and appends are retried for `retry_for` seconds. Any
+    request that the server turns away as busy is retried for two minutes.
     """
