@@ -20,7 +20,7 @@ from factorscreen.server.keys import Keys
 from factorscreen.server.logs import capture_library_logs, log
 from factorscreen.server.settings import Settings
 from factorscreen.server.store.database import Database, make_private_file
-from factorscreen.server.store.migrate import migrate
+from factorscreen.server.store.migrate import migrate, migrate_when_up
 from factorscreen_api.http11 import Http11
 
 GRACE_SECONDS = 10
@@ -35,6 +35,7 @@ def serve(host: str, port: int, api_processes: int, with_demo: bool, with_worker
     settings = Settings()
     _check_address(host, port)
     database = _open(settings)
+    migrate(database)  # no waiting: a `serve` that does not listen would only seem to be running
     if with_demo or not settings.admin_key:
         Keys(database, settings.admin_key).ensure_admin(settings.admin_key_file)
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
@@ -83,13 +84,16 @@ def run_worker(attached: bool) -> None:
             os.kill(os.getpid(), signal.SIGTERM)
             time.sleep(RESTART_SECONDS)
 
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # until `work` takes over
     if attached:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for `serve`
         threading.Thread(target=stop_with_input, daemon=True).start()
     settings = Settings()
+    database = _open(settings)
+    migrate_when_up(database)
     # Each child imports the command's script again, so what that needs is preloaded too.
     preload = ["factorscreen.server.preload", "factorscreen_api.cli.main"]
-    work(settings, _open(settings), "factorscreen.server.handlers:job_handlers", preload)
+    work(settings, database, "factorscreen.server.handlers:job_handlers", preload)
 
 
 def _check_address(host: str, port: int) -> None:
@@ -107,9 +111,7 @@ def _check_address(host: str, port: int) -> None:
 
 def _open(settings: Settings) -> Database:
     capture_library_logs()
-    database = Database(settings.url)
-    migrate(database)
-    return database
+    return Database(settings.url)
 
 
 def _install_demo(database: Database, settings: Settings, address: str) -> str:

@@ -1,12 +1,14 @@
-"""A PostgreSQL server of a test's own, which it may stop and start."""
+"""A PostgreSQL server of a test's own, which it may stop, freeze and make read-only."""
 
 import os
 import shutil
 import subprocess
 import tempfile
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
 
+import psutil
 from sqlalchemy import make_url
 
 from tests.acceptance.support import free_port
@@ -51,6 +53,37 @@ class Cluster:
 
     def stop(self, mode):
         self._run("pg_ctl", "stop", f"--mode={mode}")
+
+    @contextmanager
+    def frozen(self):
+        """SIGSTOP for all its processes. The kernel still accepts connections and data."""
+        pid = Path(self._folder, "data", "postmaster.pid").read_text().split()[0]
+        postmaster = psutil.Process(int(pid))
+        postmaster.suspend()
+        children = postmaster.children()
+        try:
+            for child in children:
+                with suppress(psutil.NoSuchProcess):
+                    child.suspend()
+            yield
+        finally:
+            for process in (*children, postmaster):
+                with suppress(psutil.NoSuchProcess):
+                    process.resume()
+
+    @contextmanager
+    def standby(self):
+        """It comes back as a hot standby, and is promoted at the end."""
+        self.stop("fast")
+        Path(self._folder, "data", "standby.signal").touch()
+        self.start()
+        yield
+        self._run("pg_ctl", "promote")
+
+    def set_read_only(self, on):
+        """Unlike a standby's, this reaches the sessions that are open."""
+        change = f"ALTER SYSTEM SET default_transaction_read_only = {on}"
+        run_client("psql", self.url, "-c", change, "-c", "SELECT pg_reload_conf()")
 
     def _run(self, name, *arguments):
         command = [program(name), *arguments, f"--pgdata={self._folder}/data"]

@@ -40,6 +40,7 @@ async def health() -> Health:
 @open_router.get("/readyz")
 def readiness(service: Uses) -> Readiness:
     """503 unless the database answers and a worker is alive. Screening needs only the database."""
+    service.database.check_writable()
     if workers := service.jobs.live_workers():
         return Readiness(workers=workers)
     raise Unavailable(

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from factorscreen.errors import Unavailable
 from factorscreen.resources.ids import new_id
@@ -37,8 +37,14 @@ _NOT_STORED = (
 Answer = TypeVar("Answer")
 
 
-class _Stopping(Exception):
+class Stopping(Exception):
     """The worker is stopping, and leaves the job to the next."""
+
+
+def _begin(connection: Connection, job_id: str, attempt_id: str) -> int | None:
+    """Safe to repeat: a commit whose answer was lost must not count as a crash."""
+    jobs.hand_back(connection, job_id, attempt_id)
+    return jobs.begin(connection, job_id, attempt_id)
 
 
 class Supervisor:
@@ -53,7 +59,7 @@ class Supervisor:
         """Whether the job has ended, or else another worker took it. Never returns if stopping."""
         self.busy.append(job_id)
         try:
-            with suppress(_Stopping):
+            with suppress(Stopping):
                 return self._try_until_settled(job_id)
         finally:
             self.busy.remove(job_id)
@@ -71,16 +77,16 @@ class Supervisor:
             elif met_outage or self.stopping.is_set():
                 self._write(jobs.hand_back, job_id, attempt.id)
                 self.stopping.wait(OUTAGE_PAUSE_SECONDS)
-            job = self._retrying(lambda: self._database.get(tables.jobs, id=job_id))
+            job = self.retrying(lambda: self._database.get(tables.jobs, id=job_id))
             if job["status"] not in jobs.UNFINISHED:
                 return True
             if job["attempt_id"] not in (None, attempt.id):
                 return False
-        raise _Stopping
+        raise Stopping
 
     def _try(self, attempt: Attempt) -> int | None:
         """The exit code of the child, if the job needed one."""
-        number = self._write(jobs.begin, attempt.job_id, attempt.id)
+        number = self._write(_begin, attempt.job_id, attempt.id)
         if number is None:
             return None
         if number > MAX_ATTEMPTS:
@@ -103,15 +109,15 @@ class Supervisor:
             with self._database.write() as connection:
                 return query(connection, *arguments)
 
-        return self._retrying(write)
+        return self.retrying(write)
 
-    def _retrying(self, act: Callable[[], Answer]) -> Answer:
+    def retrying(self, act: Callable[[], Answer]) -> Answer:
         """Call `act`, waiting out any outage of the database."""
         while True:
             with suppress(Unavailable):
                 return act()
             if self.stopping.wait(OUTAGE_PAUSE_SECONDS):
-                raise _Stopping
+                raise Stopping
 
     def _watch(self, child: Child, attempt: Attempt) -> tuple[str, str] | None:
         """Wait while the child should run. Returns the code and detail of a limit it exceeds."""

@@ -7,6 +7,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import NoReturn
 
@@ -19,12 +20,12 @@ from factorscreen.server.jobs import heartbeat
 from factorscreen.server.jobs.heartbeat import Heartbeat
 from factorscreen.server.jobs.pool import STOP_SIGNALS, Pool
 from factorscreen.server.jobs.queue import APPLICATION, APPLICATION_VERSION, QUEUE, WORKFLOW
-from factorscreen.server.jobs.supervisor import Supervisor
+from factorscreen.server.jobs.supervisor import Stopping, Supervisor
 from factorscreen.server.logs import log, log_error
 from factorscreen.server.notices import collection, courier, drift_watch
 from factorscreen.server.settings import Settings
 from factorscreen.server.store import documents, erasures, jobs, slices, tables
-from factorscreen.server.store.database import Database
+from factorscreen.server.store.database import Database, as_refusals
 
 POLL_SECONDS = 0.04
 SWEEP_SECONDS = 60
@@ -47,33 +48,50 @@ def work(
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda number, _: signals.append(number))
     heart = Heartbeat(database, settings.heartbeat_file)
-    heart.beat()  # before taking a job, or no one would notice this worker's death
-    # A thread each: DBOS's calls block through an outage, and a sweep may take long.
-    beating = _repeat(heart.beat, heartbeat.SECONDS, supervisor.stopping)
-    _launch(settings, database, heart.worker, supervisor)
-    _repeat(lambda: _rescue_jobs(database, heart), heartbeat.SECONDS, supervisor.stopping)
-    _repeat(lambda: _sweep(database), SWEEP_SECONDS, supervisor.stopping)
-    _repeat(lambda: _collect(settings, database), retention.SWEEP_SECONDS, supervisor.stopping)
-    _start_notices(database, supervisor.stopping)
-    log("worker_started", worker=heart.worker)
+    # In a thread, so that a signal is heeded while the start waits for the database.
+    starting = ThreadPoolExecutor(1).submit(_start, settings, database, heart, supervisor)
     with database.checkpointing():
         while not signals:
             time.sleep(POLL_SECONDS)
+            if starting.done():
+                starting.result()  # raises if the start failed
         supervisor.stopping.set()
     # If the database is out of reach, the jobs are recovered as after a crash.
-    _in_thread(lambda: _hand_back(supervisor, heart, beating)).join(STOP_SECONDS)
+    _in_thread(lambda: _hand_back(supervisor, heart, starting)).join(STOP_SECONDS)
     log("worker_stopped", worker=heart.worker)
     shutil.rmtree(multiprocessing.util.get_temp_dir(), ignore_errors=True)
     os._exit(0)  # the threads of the jobs handed back never return
 
 
-def _launch(settings: Settings, database: Database, id: str, supervisor: Supervisor) -> None:
+def _start(
+    settings: Settings, database: Database, heart: Heartbeat, supervisor: Supervisor
+) -> threading.Thread:
+    """Returns the thread of the heartbeat."""
+    supervisor.retrying(heart.beat)  # before taking a job, or no one would notice our death
+    # A thread each: DBOS's calls block through an outage, and a sweep may take long.
+    beating = _repeat(heart.beat, heartbeat.SECONDS, supervisor.stopping)
+    supervisor.retrying(lambda: _launch(database, heart.worker, supervisor))
+    supervisor.retrying(lambda: _open_queue(settings))
+    _repeat(lambda: _rescue_jobs(database, heart), heartbeat.SECONDS, supervisor.stopping)
+    _repeat(lambda: _sweep(database), SWEEP_SECONDS, supervisor.stopping)
+    _repeat(lambda: _collect(settings, database), retention.SWEEP_SECONDS, supervisor.stopping)
+    _start_notices(database, supervisor.stopping)
+    log("worker_started", worker=heart.worker)
+    return beating
+
+
+def _launch(database: Database, id: str, supervisor: Supervisor) -> None:
+    postgres = database.postgres
     DBOS(
         config={
             "name": APPLICATION,
             "application_version": APPLICATION_VERSION,
             "executor_id": id,
             "system_database_url": database.url.render_as_string(hide_password=False),
+            # After each failure DBOS pauses twice as long, up to 90 s. This way it meets only one.
+            "system_database_engine": postgres.patient_engine() if postgres else None,
+            # Jobs send no messages, and the watchdog would take a silent listener for lost.
+            "use_listen_notify": False,
             "serializer": DBOSPortableJSONSerializer(),
             "run_migrations": False,
             "log_level": "WARNING",
@@ -91,7 +109,16 @@ def _launch(settings: Settings, database: Database, id: str, supervisor: Supervi
         while not see_through(job_id):
             pass
 
-    DBOS.launch()
+    try:
+        with as_refusals():
+            DBOS.launch()
+    except Unavailable:
+        DBOS.destroy(destroy_registry=True)  # so that it can be launched again
+        raise
+
+
+@as_refusals()
+def _open_queue(settings: Settings) -> None:
     DBOS.register_queue(
         QUEUE, worker_concurrency=settings.jobs_per_worker, polling_interval_sec=POLL_SECONDS
     )
@@ -159,10 +186,14 @@ def _fail_dropped_jobs(database: Database, unfinished: list[str]) -> None:
             jobs.end(connection, workflow.workflow_id, "failed", error=error)
 
 
-def _hand_back(supervisor: Supervisor, heart: Heartbeat, beating: threading.Thread) -> None:
+def _hand_back(
+    supervisor: Supervisor, heart: Heartbeat, starting: Future[threading.Thread]
+) -> None:
+    if isinstance(starting.exception(), Stopping):
+        return  # it never reached the database, and has taken no job
     while supervisor.busy:
         time.sleep(POLL_SECONDS)
     DBOS.destroy()
-    beating.join()
+    starting.result().join()
     with suppress(Unavailable):
         heart.retire()

@@ -11,6 +11,7 @@ from typing import Any
 
 import orjson
 import psycopg
+from psycopg.errors import ReadOnlySqlTransaction
 from sqlalchemy import (
     URL,
     Column,
@@ -28,7 +29,8 @@ from sqlalchemy import (
 from factorscreen.errors import Refusal, Unavailable
 from factorscreen.resources.base import Item, Page, Paging
 from factorscreen.server.logs import log
-from factorscreen.server.store import rows, sqlite
+from factorscreen.server.store import rows, sqlite, tables
+from factorscreen.server.store.postgres import Postgres
 from factorscreen.server.store.sqlite import WAIT_SECONDS
 
 ROWS_PER_STATEMENT = 500
@@ -57,12 +59,14 @@ class Database:
         self.url = url
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self._rebuilding, self._rebuilt_from = threading.Lock(), 0.0
+        self.postgres: Postgres | None = None
         if self.is_sqlite and url.database not in (None, "", ":memory:"):
             sqlite.check_version()
             self.engine = _sqlite_engine(url, WAIT_SECONDS)
             self._writer = _sqlite_engine(url, 0)
         elif url.drivername == "postgresql+psycopg":
-            self.engine = self._writer = _postgres_engine(url)
+            self.postgres = Postgres(url, _engine)
+            self.engine = self._writer = self.postgres.engine
         else:
             raise Refusal(
                 "unsupported_database",
@@ -72,13 +76,13 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        with _as_refusals(), self.engine.connect() as connection:
+        with as_refusals(), self.engine.connect() as connection:
             yield connection
 
     @contextmanager
     def write(self, lock: str | None = None) -> Iterator[Connection]:
         """A transaction, durable when the block ends. `lock` names an advisory lock to hold."""
-        with _as_refusals(), self._writer.begin() as connection:
+        with as_refusals(), self._writer.begin() as connection:
             if self.is_sqlite:
                 sqlite.as_writer(connection.connection.driver_connection)
             elif lock:
@@ -88,7 +92,7 @@ class Database:
     @contextmanager
     def restructure(self) -> Iterator[Connection]:
         """A transaction for migrations. On SQLite the caller must check the foreign keys."""
-        with _as_refusals(), self._writer.begin() as connection:
+        with as_refusals(), self._writer.begin() as connection:
             if self.is_sqlite:
                 # A table is changed by copying and dropping it, which enforced keys forbid.
                 driver: Any = connection.connection.driver_connection
@@ -124,6 +128,10 @@ class Database:
         with self.write() as connection:
             connection.execute(statement)
 
+    def check_writable(self) -> None:
+        """Raise `Unavailable` if PostgreSQL would refuse a write. Nothing is written or locked."""
+        self.all(sql.select(tables.workers).where(sql.false()).with_for_update())
+
     def delete_in_batches(
         self, key: Column[str], *conditions: ColumnElement[bool], still: bool = False
     ) -> None:
@@ -145,7 +153,7 @@ class Database:
     def forget_deleted(self) -> None:
         """VACUUM SQLite, so that its files keep no deleted data. Writers wait meanwhile."""
         asked = time.monotonic()
-        with self._rebuilding, _as_refusals():
+        with self._rebuilding, as_refusals():
             if self.is_sqlite and self._rebuilt_from <= asked:  # one VACUUM serves all waiters
                 began = time.monotonic()
                 sqlite.rebuild(self._writer)
@@ -180,6 +188,8 @@ class Database:
     def close(self) -> None:
         self.engine.dispose()
         self._writer.dispose()
+        if self.postgres:
+            self.postgres.close()
 
 
 def advisory_lock(connection: Connection, lock: str) -> None:
@@ -194,7 +204,7 @@ def driver_of(connection: Connection) -> Iterator[Any]:
     """The driver's own connection, for the hot path: SQLAlchemy costs more than a small query."""
     try:
         yield connection.connection.driver_connection
-    except psycopg.OperationalError:
+    except (psycopg.OperationalError, ReadOnlySqlTransaction):
         connection.invalidate()
         raise
 
@@ -222,17 +232,21 @@ def make_private_file(path: Path) -> None:
 
 
 @contextmanager
-def _as_refusals() -> Iterator[None]:
+def as_refusals() -> Iterator[None]:
     try:
         yield
     except _BROKEN_CONSTRAINTS:
         raise Clash("changed_meanwhile", "Another request changed this. Try again.") from None
-    except _OUTAGES as error:
+    except (*_OUTAGES, exc.InternalError, ReadOnlySqlTransaction) as error:
+        cause = getattr(error, "orig", error)
+        read_only = isinstance(cause, ReadOnlySqlTransaction) or "is read-only" in str(cause)
+        if not (read_only or isinstance(error, _OUTAGES)):
+            raise
         # The first line is the driver's reason; later ones may quote a row.
-        reason = str(getattr(error, "orig", error)).partition("\n")[0]
-        log("database_unavailable", "error", reason=reason)
+        log("database_unavailable", "error", reason=str(cause).partition("\n")[0])
+        state = "read-only, as after a failover" if read_only else "unreachable, busy or full"
         raise Unavailable(
-            "database_unavailable", "The database is unreachable, busy or full. Try again shortly."
+            "database_unavailable", f"The database is {state}. Try again shortly."
         ) from None
 
 
@@ -240,29 +254,10 @@ def _engine(url: URL, **options: Any) -> Engine:
     return create_engine(
         url,
         hide_parameters=True,
-        pool_timeout=WAIT_SECONDS,
         json_serializer=lambda value: orjson.dumps(value).decode(),
         json_deserializer=orjson.loads,
-        **options,
+        **{"pool_timeout": WAIT_SECONDS} | options,
     )
-
-
-def _postgres_engine(url: URL) -> Engine:
-    # TCP keepalives at both ends: by default a dead peer would hold its locks for two hours.
-    timeouts = {"connect_timeout": 5, "tcp_user_timeout": 1000 * WAIT_SECONDS}
-    probes = {"keepalives_idle": 4, "keepalives_interval": 2, "keepalives_count": 3}
-    engine = _engine(url, pool_pre_ping=True, connect_args=timeouts | probes)
-
-    @event.listens_for(engine, "connect")
-    def configure(driver: psycopg.Connection[Any], _record: object) -> None:
-        for name, value in probes.items():
-            driver.execute(f"SET tcp_{name} = {value}")
-        driver.execute(f"SET tcp_user_timeout = {timeouts['tcp_user_timeout']}")
-        # A plan that was cached while a table was small would go on scanning it as it grows.
-        driver.execute("SET plan_cache_mode = force_custom_plan")
-        driver.commit()
-
-    return engine
 
 
 def _sqlite_engine(url: URL, busy_seconds: float) -> Engine:

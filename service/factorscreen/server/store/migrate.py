@@ -2,6 +2,7 @@
 
 import fcntl
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
@@ -13,11 +14,13 @@ from alembic.runtime.migration import MigrationContext
 from alembic.util import CommandError
 from dbos import DBOS
 from sqlalchemy import Connection
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import DBAPIError, OperationalError
 
 from factorscreen.errors import Refusal, Unavailable
 from factorscreen.server.logs import log
 from factorscreen.server.store.database import Database, make_private_file
+
+RETRY_SECONDS = 1
 
 
 def alembic_config(connection: Connection) -> Config:
@@ -33,20 +36,34 @@ def migrate(database: Database) -> None:
         with _file_lock(database):
             with database.restructure() as connection:
                 _upgrade(connection)
-            DBOS.migrate(database.url.render_as_string(hide_password=False))
+            DBOS.migrate(database.engine.url.render_as_string(hide_password=False))
     except CommandError as error:
         raise Refusal(
             "database_too_new",
             f"A later factorscreen wrote this database ({error}). Upgrade this one.",
         ) from None
     except (Unavailable, DBAPIError, sqlite3.Error) as error:
+        # Waiting does not cure the others, such as a missing privilege.
+        kind = Unavailable if isinstance(error, Unavailable | OperationalError) else Refusal
         cause = error.__context__ if isinstance(error, Unavailable) else error
         reason = str(getattr(cause, "orig", cause)).partition("\n")[0]
-        raise Unavailable(
+        raise kind(
             "database_unavailable",
             f"The database {database.url.set(query={})} cannot be used ({reason}). "
             "Check FACTORSCREEN_DATABASE_URL, and that the database is up and writable.",
         ) from None
+
+
+def migrate_when_up(database: Database) -> None:
+    """Wait out an outage of PostgreSQL first. A wrong password or name is still an error."""
+    while True:
+        try:
+            return migrate(database)
+        except Unavailable as outage:
+            if not database.postgres or database.postgres.turns_us_away():
+                raise
+            log("waiting_for_database", "warning", reason=outage.detail)
+        time.sleep(RETRY_SECONDS)
 
 
 def _upgrade(connection: Connection) -> None:
