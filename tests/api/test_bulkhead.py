@@ -148,7 +148,9 @@ def test_eight_of_the_largest_bodies_fit_under_a_cap_of_two_gigabytes(
             with Traffic(server) as traffic, ThreadPoolExecutor(8) as pool:
                 for request in ((SCREEN, batch, {}), ("/v1/datasets/upload", table, form)):
                     ends = Counter(pool.map(send, *([own] * 8 for own in request)))
-                    assert set(ends) <= {True, "too_busy", "memory_limit", "request_interrupted"}, ends
+                    assert set(ends) <= {True, "too_busy", "memory_limit", "request_interrupted"}, (
+                        ends
+                    )
                     assert ends["too_busy"] < 8
             assert len(traffic.answered()) == len(traffic.sent)
             assert not server.events("helper_lost", "worker_exited", "request_failed")

@@ -3,10 +3,10 @@
 import asyncio
 import time
 from collections import Counter
-from functools import cached_property
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import insert, select
+from sqlalchemy import Connection, Engine, insert, select
 
 from factorscreen.errors import Conflict, TooBusy
 from factorscreen.resources.base import Page
@@ -39,19 +39,6 @@ class JobQueue:
         self._capacity = capacity
         self._closing = False
 
-    @cached_property
-    def _client(self) -> "DBOSClient":
-        # Slow to import, and the processes that compute jobs never submit one.
-        from dbos import DBOSClient, DBOSPortableJSONSerializer
-
-        return DBOSClient(
-            system_database_engine=self._database.engine,
-            serializer=DBOSPortableJSONSerializer(),
-            application_name=APPLICATION,
-            retry_connection_errors=False,
-            lazy=True,
-        )
-
     def submit(self, kind: str, options: Options) -> Job:
         id = new_id()
         check_room(self._database, 0)
@@ -67,16 +54,7 @@ class JobQueue:
             given = options.model_dump(mode="json", exclude_unset=True)
             added = insert(tables.jobs).values(id=id, kind=kind, options=given, status="queued")
             connection.execute(added.values(progress=0, attempts=0, key_id=audit.actor.get()))
-            self._client.enqueue_in_transaction(
-                connection,
-                {
-                    "queue_name": QUEUE,
-                    "workflow_name": WORKFLOW,
-                    "workflow_id": id,
-                    "app_version": APPLICATION_VERSION,
-                },
-                id,
-            )
+            enqueue(connection, id)
             return StoredJob.from_row(rows.get(connection, tables.jobs, id=id))
 
     def get(self, id: str) -> StoredJob:
@@ -118,3 +96,24 @@ class JobQueue:
 
     def live_workers(self) -> int:
         return sum(workers_alive(self._database).values())
+
+
+def enqueue(connection: Connection, id: str) -> None:
+    """Hand a stored job to DBOS, in the same transaction."""
+    options: Any = {"queue_name": QUEUE, "workflow_name": WORKFLOW, "workflow_id": id}
+    options["app_version"] = APPLICATION_VERSION
+    _client(connection.engine).enqueue_in_transaction(connection, options, id)
+
+
+@lru_cache(1)
+def _client(engine: Engine) -> "DBOSClient":
+    # Slow to import, and the processes that compute jobs never submit one.
+    from dbos import DBOSClient, DBOSPortableJSONSerializer
+
+    return DBOSClient(
+        system_database_engine=engine,
+        serializer=DBOSPortableJSONSerializer(),
+        application_name=APPLICATION,
+        retry_connection_errors=False,
+        lazy=True,
+    )

@@ -9,7 +9,6 @@ from typing import Any
 import psycopg
 from alembic import command
 from alembic.util import CommandError
-from dbos import DBOSClient, DBOSPortableJSONSerializer
 from pydantic import SecretStr, ValidationError
 from sqlalchemy import (
     JSON,
@@ -29,7 +28,9 @@ from sqlalchemy import (
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from factorscreen.errors import Refusal
-from factorscreen.server.jobs.queue import APPLICATION, APPLICATION_VERSION, QUEUE, WORKFLOW
+from factorscreen.server.jobs.queue import (
+    enqueue,
+)
 from factorscreen.server.settings import Settings
 from factorscreen.server.store import backup, jobs
 from factorscreen.server.store.database import Database, bulk_insert, make_private_file
@@ -166,23 +167,8 @@ def _batches(rows: Iterable[Row[*tuple[Any, ...]]]) -> Iterator[Rows]:
 
 def _queue_jobs(target: Connection) -> None:
     """DBOS's tables are not copied: all that a job needs is in its own row."""
-    client = DBOSClient(
-        system_database_engine=target.engine,
-        serializer=DBOSPortableJSONSerializer(),
-        application_name=APPLICATION,
-        lazy=True,
-    )
     for id in sorted(target.scalars(jobs.BACKLOG)):
-        client.enqueue_in_transaction(
-            target,
-            {
-                "queue_name": QUEUE,
-                "workflow_name": WORKFLOW,
-                "workflow_id": id,
-                "app_version": APPLICATION_VERSION,
-            },
-            id,
-        )
+        enqueue(target, id)
 
 
 def _copy_key(file: Path, new_file: Path) -> Path | None:
