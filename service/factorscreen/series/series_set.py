@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -91,6 +92,14 @@ class SeriesSet:
 
     def __len__(self) -> int:
         return len(self.values)
+
+    @property
+    def nbytes(self) -> int:
+        """About what it takes to store: the padded arrays, and the texts."""
+        arrays = self.values, self.times, self.lengths, self.onsets, self.valid, self.flagged
+        texts = chain(self.variables, *(getattr(self, name) for name in TEXT_FIELDS))
+        text_bytes = sum(map(len, map(str.encode, filter(None, texts))))
+        return text_bytes + sum(array.nbytes for array in arrays if array is not None)
 
     @property
     def clock(self) -> NDArray[np.float64]:

@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from factorscreen import limits
 from factorscreen.errors import Refusal
 from factorscreen.series.readers import table
 from factorscreen.series.readers.formats import parquet
@@ -87,6 +88,42 @@ def test_parquet_with_too_many_cells(refused, monkeypatch):
     stream = io.BytesIO()
     pl.DataFrame({"v": np.zeros(1_001)}).write_parquet(stream)
     refused(stream.getvalue(), "too_much_data", "1,001 rows")
+
+
+def as_parquet(columns):
+    stream = io.BytesIO()
+    pl.DataFrame(columns).write_parquet(stream, statistics=False)
+    return stream.getvalue()
+
+
+def constant(value, rows, kind):
+    return pl.repeat(value, rows, dtype=kind, eager=True)
+
+
+@pytest.mark.parametrize("kind", [pl.Float64, pl.Int8])
+def test_parquet_of_constant_columns(refused, kind):
+    """The first unpacks past the limit, and the second would pass it as 8-byte values."""
+    content = as_parquet(dict.fromkeys("abcdefghij", constant(1, 4_000_000, kind)))
+    refused(content, "too_much_data", "constant columns", layout="long")
+
+
+def test_padding_times_flags_and_texts_count_as_stored(read, refused, monkeypatch):
+    lengths = [1_000] + [1] * 49
+    rows = [f"{n:0>200},{t},1,1" for n, length in enumerate(lengths) for t in range(length)]
+    content = "\n".join(["id,time,value,valid", *rows])
+    size = 50 * (1_000 * (8 + 8 + 1) + 8 + 8 + 200) + len("value")
+    monkeypatch.setattr(limits, "MAX_EXPANSION", 1)
+    monkeypatch.setattr(limits, "FREE_BYTES", size)
+    assert read(content, valid_column="valid").series.nbytes == size
+    monkeypatch.setattr(limits, "FREE_BYTES", size - 1)
+    refused(content, "too_much_data", "padded", valid_column="valid")
+
+
+def test_measured_values_do_not_meet_the_limit_on_expansion(read, monkeypatch):
+    monkeypatch.setattr(limits, "FREE_BYTES", 0)
+    rounded = np.random.default_rng(0).normal(5, 0.1, 100_000).round(1)
+    series, times = np.divmod(np.arange(len(rounded)), 100)
+    assert len(read(as_parquet({"id": series, "time": times, "v": rounded})).series) == 1_000
 
 
 def test_npy_with_a_false_header(refused):

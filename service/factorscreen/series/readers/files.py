@@ -7,6 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from factorscreen.errors import Refusal
+from factorscreen.limits import check_expansion
 from factorscreen.series.data import Data
 from factorscreen.series.readers import stated
 from factorscreen.series.readers.devices.neuroptics import is_neuroptics, read_neuroptics
@@ -68,11 +69,15 @@ LAYOUTS = {"wide": read_wide, "long": read_long, "columns": read_columns}
 
 def read_file(content: bytes, filename: str, layout: Layout, signal: Signal | None = None) -> Data:
     """The series in a file. `signal` is what the caller expects; `filename` is for messages."""
-    if not content.startswith(b"\x93NUMPY"):
-        return read_table(_parse(content, filename, layout), layout, signal)
-    data = read_npy(content, layout)
-    _refuse_fields(layout, _FLASH_FIELDS + _SAMPLE_FIELDS + _NAME_FIELDS, "npy")
-    return stated.apply(data, layout)
+    if content.startswith(b"\x93NUMPY"):
+        data = read_npy(content, layout)
+        _refuse_fields(layout, _FLASH_FIELDS + _SAMPLE_FIELDS + _NAME_FIELDS, "npy")
+        data = stated.apply(data, layout)
+    else:
+        table = replace(_parse(content, filename, layout), file_bytes=len(content))
+        data = read_table(table, layout, signal)
+    check_expansion(data.series.nbytes, len(content))
+    return data
 
 
 def read_table(table: Table, layout: Layout, signal: Signal | None) -> Data:

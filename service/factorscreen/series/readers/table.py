@@ -74,6 +74,8 @@ class Table:
     """The first line that ends before the header does."""
     transposed: bool = False
     """Whether the rows are the file's columns."""
+    file_bytes: int | None = None
+    """The size of the file that held it, if one did."""
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -9,7 +9,7 @@ import unicodedata
 import polars as pl
 
 from factorscreen.errors import Refusal
-from factorscreen.limits import MAX_CELLS, MAX_UNPACKED_BYTES
+from factorscreen.limits import MAX_CELLS, MAX_UNPACKED_BYTES, check_expansion, most_bytes
 from factorscreen.series.readers.formats import parquet_decoder
 from factorscreen.series.readers.options import Layout
 from factorscreen.series.readers.table import (
@@ -23,7 +23,8 @@ _MOST_SECONDS = 120
 
 
 def read_parquet(content: bytes, layout: Layout) -> Table:
-    limits = map(str, (MAX_COLUMNS, MAX_CELLS, MAX_UNPACKED_BYTES))
+    most = min(MAX_UNPACKED_BYTES, most_bytes(len(content)))
+    limits = map(str, (MAX_COLUMNS, MAX_CELLS, most, 4 * MAX_UNPACKED_BYTES))
     decoder = subprocess.run(
         [sys.executable, "-P", parquet_decoder.__file__, *limits],
         input=content,
@@ -38,6 +39,7 @@ def read_parquet(content: bytes, layout: Layout) -> Table:
     rows, columns, unpacked = map(int, answer.readline().split())
     check_table_size(rows, columns)
     check_unpacked_size(unpacked)
+    check_expansion(unpacked, len(content))
     frame = pl.read_ipc_stream(answer.read())
     if frame.is_empty():
         raise Refusal("no_data", "The file has no rows of data. Export it again.")

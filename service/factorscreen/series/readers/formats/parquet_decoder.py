@@ -75,10 +75,10 @@ def numbers_or_texts(cells: pl.Series) -> pl.Series:
     return cells if cells.dtype.is_numeric() else cells.cast(pl.String)
 
 
-def main(most_columns: int, most_cells: int, most_bytes: int) -> None:
+def main(most_columns: int, most_cells: int, most_bytes: int, memory: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core file would hold the upload
     if resource.getrlimit(resource.RLIMIT_DATA)[0] == resource.RLIM_INFINITY:
-        resource.setrlimit(resource.RLIMIT_DATA, (4 * most_bytes, 4 * most_bytes))
+        resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
     content = sys.stdin.buffer.read()
     scan = pl.scan_parquet(content)
     rows, width = scan.select(pl.len()).collect().item(), len(scan.collect_schema())

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
-from factorscreen.limits import MAX_TEXT, check_ragged_size, check_size
+from factorscreen.limits import MAX_TEXT, check_expansion, check_ragged_size, check_size
 from factorscreen.series.readers.layouts import roles
 from factorscreen.series.readers.layouts.ambiguities import check_no_sample_is_skipped
 from factorscreen.series.readers.layouts.grouping import group_rows
@@ -32,6 +32,8 @@ def read_long(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
         check_size(len(lengths) * len(plan.values), int(lengths.max()), 1)
     else:
         check_ragged_size(lengths.tolist(), len(plan.values))
+    # The values alone, before they are padded. `read_file` counts the rest.
+    check_expansion(8 * len(lengths) * int(lengths.max()) * len(plan.values), table.file_bytes)
     clock = None
     with roles.unless_times_are_stated(table, layout):
         clock = roles.read_times(table, plan, layout)

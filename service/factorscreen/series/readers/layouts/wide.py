@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
-from factorscreen.limits import check_size
+from factorscreen.limits import check_expansion, check_size
 from factorscreen.series.readers.layouts import roles
 from factorscreen.series.readers.layouts.plan import Plan
 from factorscreen.series.readers.options import Layout
@@ -24,6 +24,7 @@ _BROKEN = re.compile(r"\d[.,]\d|^#.|^-?inf")
 
 def read_wide(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
     check_size(len(table), len(plan.values), 1)
+    check_expansion(8 * len(table) * len(plan.values), table.file_bytes)
     columns, clock = plan.values, None
     with roles.unless_times_are_stated(table, layout):
         columns, clock = _timed_columns(table, plan, layout)
