@@ -1,14 +1,20 @@
 """The multipart forms of uploads."""
 
+import tempfile
+from pathlib import Path
 from typing import Annotated
 
 from fastapi import Depends, Request, UploadFile
 from pydantic import WithJsonSchema
 from pydantic_core import to_json
+from starlette.formparsers import MultiPartParser
+from starlette.types import Message
 
-from factorscreen.errors import Refusal
+from factorscreen.errors import NoSpace, Refusal
 from factorscreen.schema import Text
 from factorscreen.series.inputs import FileOptions, Upload
+from factorscreen.server.store import space
+from factorscreen.server.store.database import Database
 
 
 class FileForm(FileOptions):
@@ -29,6 +35,28 @@ class FileForm(FileOptions):
 class DatasetForm(FileForm):
     name: Text | None = None
     """The file's name by default."""
+
+
+def sparing_the_reserve(request: Request, database: Database) -> Request:
+    """The request, which is refused before the temporary copy of its file takes the reserve."""
+    stated, received = int(request.headers.get("content-length", 0)), 0
+
+    async def receive() -> Message:
+        nonlocal received
+        message = await request.receive()
+        total = received + len(message.get("body", b""))
+        spooled = total > MultiPartParser.spool_max_size
+        to_come, received = max(stated, total) - received, total
+        if spooled and space.is_in_reserve(database, Path(tempfile.gettempdir()), to_come):
+            raise NoSpace(
+                "disk_full",
+                "The temporary folder, which holds an upload while it arrives, is on the "
+                "database's disk, and that is too full. Delete datasets or results, enlarge the "
+                "disk, or set TMPDIR to a folder on another.",
+            )
+        return message
+
+    return Request(request.scope, receive)
 
 
 async def _check_one_file(request: Request) -> None:

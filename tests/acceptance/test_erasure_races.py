@@ -20,7 +20,8 @@ from factorscreen.server.analyses import request_type
 from factorscreen.server.erasure import erase_subject
 from factorscreen.server.service import Service
 from factorscreen.server.settings import Settings
-from factorscreen.server.store import documents, erasures, jobs, sqlite, tables
+from factorscreen.server.store import documents, erasures, jobs, space, sqlite, tables
+from factorscreen.server.store.database import Database
 from tests.acceptance.stored import everything_stored
 from tests.acceptance.support import (
     POSTGRES,
@@ -264,6 +265,19 @@ def test_an_erasure_cut_short_keeps_the_person_out_until_it_is_repeated_or_old(
             add_dataset(service, "someone")
         settle(service, "someone")
         assert add_dataset(service, "someone")
+
+
+def test_records_go_in_steps_that_leave_no_visit_without_its_first(servers, monkeypatch):
+    client, subject, left = servers[0].admin, unique("erased"), []
+    visit = [curve_of(subject) | {"visit": "morning"}] * 5
+    ids = [result["id"] for result in screen(client, "plain", visit)]
+    settings, stored = Settings(database_url=servers[0].database_url), tables.screenings.c
+    query = select(stored.id).where(stored.subject == subject).order_by(stored.id)
+    monkeypatch.setattr(space, "ROWS_PER_STATEMENT", 2)
+    monkeypatch.setattr(space, "pause", lambda database: left.append(database.scalars(query)))
+    with closing(Database(settings.url)) as database:
+        assert erase_subject(Service(settings, database), subject).screenings == 5
+    assert left[:3] == [ids[:3], ids[:1], []]
 
 
 def test_a_job_that_names_series_is_not_queued_during_an_erasure(service):

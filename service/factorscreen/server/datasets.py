@@ -8,7 +8,7 @@ import numpy as np
 from sqlalchemy import Connection, Table, delete, insert, select, update
 
 from factorscreen.errors import Conflict, NotFound, Refusal
-from factorscreen.limits import MAX_SERIES, MAX_TEXT
+from factorscreen.limits import FREE_BYTES, MAX_SERIES, MAX_TEXT, check_expansion
 from factorscreen.models.needs import needs_of
 from factorscreen.resources.base import Page, Paging
 from factorscreen.resources.datasets import Dataset, DatasetRequest
@@ -18,7 +18,7 @@ from factorscreen.series.inputs import Upload, read_upload
 from factorscreen.series.json_series import Series, from_series_set, to_series_set
 from factorscreen.series.series_set import TEXT_FIELDS, SeriesSet
 from factorscreen.series.summary import Source, describe, subjects_in
-from factorscreen.server.store import audit, documents, erasures, jobs, rows
+from factorscreen.server.store import audit, documents, erasures, jobs, rows, space, spare
 from factorscreen.server.store.database import Database, Query
 from factorscreen.server.store.packing import unpack
 from factorscreen.server.store.renumbering import renumber
@@ -53,6 +53,8 @@ class Datasets:
 
     def create(self, request: DatasetRequest) -> Dataset:
         data = Data(_series_in(request), request.signal, request.protocol, request.device)
+        if (size := data.series.nbytes) > FREE_BYTES:  # only then is the request worth measuring
+            check_expansion(size, len(request.model_dump_json(exclude_defaults=True)))
         times = request.times if request.open_to_stations else None
         return self.add(data, request.name, request.open_to_stations, times=times)
 
@@ -69,7 +71,10 @@ class Datasets:
         subjects = subjects_in(series)
         check = partial(erasures.check, arrived=erasures.arrival(), subjects=subjects)
         document_id = documents.save(self.database, series, subjects, check)
-        with self.database.write() as connection:
+        with (
+            documents.purged_on_failure(self.database, document_id),
+            self.database.write() as connection,
+        ):
             check(connection)
             documents.keep(connection, document_id)
             connection.execute(
@@ -142,11 +147,22 @@ class Datasets:
         return Page(items=items, next=str(part.stop) if part.stop < count or more[room:] else None)
 
     def delete(self, id: str) -> None:
+        """If it is interrupted, a second call finishes the work."""
+        spare.give_up_if_needed(self.database.url)
+        self._delete_appended(id)
         with self.database.write(lock=f"dataset {id}") as connection:
             jobs.fail_dependents(connection, id, _CHANGED)
             (document_id,) = documents.delete_owner(connection, datasets, id=id)
             audit.note(connection, "dataset.deleted", id)
         documents.purge(self.database, document_id)
+
+    def _delete_appended(self, id: str) -> None:
+        """In one transaction they would hold up screenings, and need their size in the log."""
+        query = select(appended_series.c.id).filter_by(dataset_id=id)
+        if ids := self.database.scalars(query.order_by(appended_series.c.position.desc())):
+            with self.database.write(lock=f"dataset {id}") as connection:
+                jobs.fail_dependents(connection, id, _CHANGED)
+            space.delete_in_steps(self.database, appended_series.c.id, ids)
 
     def erase(self, subject: str) -> dict[str, int]:
         """Rewrite the datasets without the subject; gives the curves erased, by dataset id."""
@@ -217,8 +233,9 @@ class Datasets:
         # The reader's notes may quote the subject.
         source = summary["source"] and Source(**summary["source"] | {"notes": []})
         subjects = subjects_in(series)
+        check = dataset.check_unchanged
         return {
-            "document_id": documents.save(self.database, series, subjects, dataset.check_unchanged),
+            "document_id": documents.save(self.database, series, subjects, check, use_reserve=True),
             "summary": summary | describe(series, source),
             "subjects": subjects,
         }

@@ -2,12 +2,12 @@
 
 import threading
 
-from sqlalchemy import delete
+from sqlalchemy import delete, func, select
 
 from factorscreen.errors import Refusal, Unavailable
 from factorscreen.resources.erasure import Erasure
 from factorscreen.server.service import Service
-from factorscreen.server.store import audit, documents, erasures, jobs, tables
+from factorscreen.server.store import audit, documents, erasures, jobs, space, spare, tables
 
 _REWRITING = threading.Lock()  # or concurrent erasures would copy a dataset, only to retry
 
@@ -28,14 +28,19 @@ def erase_subject(service: Service, subject: str) -> Erasure:
 
 def _delete_rows(service: Service, subject: str) -> Erasure:
     database = service.database
-    with database.write() as connection:  # together, since records point to baselines
+    spare.give_up_if_needed(database.url)
+    with database.write() as connection:
         tombstone = erasures.begin(connection, subject)
         screenings, baseline_curves = (
-            connection.execute(delete(table).filter_by(subject=subject)).rowcount
+            connection.execute(select(func.count()).where(table.c.subject == subject)).scalar_one()
             for table in (tables.screenings, tables.baseline_curves)
         )
         counts = {"screenings": screenings, "baseline_curves": baseline_curves}
         audit.note(connection, "subject.erased", None, **counts)
+    # The newest first, and the baselines last, so that no record is left pointing to nothing.
+    records = database.scalars(select(tables.screenings.c.id).filter_by(subject=subject))
+    space.delete_in_steps(database, tables.screenings.c.id, sorted(records, reverse=True))
+    database.execute(delete(tables.baseline_curves).filter_by(subject=subject))
     # Datasets next: a job that has read the old curves then fails, and stores nothing more.
     with _REWRITING:
         curves = service.datasets.erase(subject)

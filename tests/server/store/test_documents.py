@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays_of
 from sqlalchemy import select
 
-from factorscreen.errors import NotFound
+from factorscreen.errors import Conflict, NotFound
 from factorscreen.server.store import documents
 from factorscreen.server.store.tables import chunks
 
@@ -73,6 +73,31 @@ def test_a_reader_is_told_when_its_document_has_gone(database):
     for read in (lazy.read, lambda: documents.load(database, id)):
         with pytest.raises(NotFound):
             read()
+
+
+def test_a_write_that_fails_halfway_leaves_nothing(database):
+    before, checks = stored(database), iter([True, True, False])
+
+    def check(_connection):
+        if not next(checks):
+            raise Conflict("changed_meanwhile", "")
+
+    with pytest.raises(Conflict):
+        documents.save(database, np.zeros(documents.CHUNK_BYTES), check=check)
+    assert stored(database) == before
+
+
+def test_a_long_tree_that_is_being_purged_is_gone(database, monkeypatch):
+    id, pauses = documents.save(database, "x" * 3 * documents.CHUNK_BYTES), []
+
+    def read(_database):
+        with pytest.raises(NotFound):
+            documents.load(database, id)
+        pauses.append(id)
+
+    monkeypatch.setattr(documents.space, "pause", read)
+    documents.purge(database, id)
+    assert len(pauses) == 3
 
 
 def test_the_sweep_takes_only_old_documents_without_an_owner(database, monkeypatch):

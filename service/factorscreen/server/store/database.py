@@ -29,7 +29,7 @@ from sqlalchemy import (
 from factorscreen.errors import Refusal, Unavailable
 from factorscreen.resources.base import Item, Page, Paging
 from factorscreen.server.logs import log
-from factorscreen.server.store import rows, sqlite, tables
+from factorscreen.server.store import rows, spare, sqlite, tables
 from factorscreen.server.store.postgres import Postgres
 from factorscreen.server.store.sqlite import WAIT_SECONDS
 
@@ -165,17 +165,24 @@ class Database:
             with suppress(*_OUTAGES):
                 sqlite.empty_log(self._writer)
 
+    def checkpoint(self) -> None:
+        """Copy SQLite's log into its file, if that can be done now."""
+        if self.is_sqlite:
+            with suppress(*_OUTAGES):
+                sqlite.checkpoint(self._writer)
+
     @contextmanager
     def checkpointing(self) -> Iterator[None]:
-        """Checkpoint SQLite's WAL from a thread. Every long-lived process needs this."""
+        """Tend SQLite's WAL and spare from a thread. Every long-lived process needs this."""
         stopping, file = threading.Event(), Path(self.url.database or "")
 
         def keep_up() -> None:
             while self.is_sqlite and not stopping.wait(CHECKPOINT_SECONDS):
-                with suppress(OSError, *_OUTAGES):
+                with suppress(OSError):
                     # Only checkpoints write the file, so a new mtime means one has just run.
                     if abs(time.time() - file.stat().st_mtime) >= CHECKPOINT_SECONDS:
-                        sqlite.checkpoint(self._writer)
+                        self.checkpoint()
+                    spare.keep(self.url)
 
         thread = threading.Thread(target=keep_up, name="checkpoints")
         thread.start()

@@ -8,6 +8,7 @@ import io
 import json
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -16,9 +17,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Table, delete, insert, select, update
 
-from factorscreen.errors import NotFound
+from factorscreen.errors import NotFound, Unavailable
 from factorscreen.resources.ids import first_id_at, new_id
-from factorscreen.server.store import rows
+from factorscreen.server.store import rows, space, spare
 from factorscreen.server.store.database import Database
 from factorscreen.server.store.tables import chunks, documents
 from factorscreen.trees import to_json
@@ -58,6 +59,7 @@ def save(
     tree: object,
     subjects: Sequence[str] = (),
     check: Callable[[Connection], None] = lambda _: None,
+    use_reserve: bool = False,
 ) -> str:
     """`check` opens each transaction, and must refuse once one of `subjects` is being erased."""
     id = new_id()
@@ -68,15 +70,33 @@ def save(
         return {"$array": len(arrays), "shape": array.shape, "dtype": array.dtype.str}
 
     text = np.frombuffer(to_json(tree, refer), np.uint8)
-    for number, some in enumerate(_transactions(id, [text, *arrays])):
-        if number:
-            database.let_others_write()
-        with database.write() as connection:
-            check(connection)
-            if not number:
-                connection.execute(insert(documents).values(id=id, ready=False, subjects=subjects))
-            connection.execute(insert(chunks), some)
+    size = sum(array.nbytes for array in (text, *arrays))
+    space.check_room(database, size, use_reserve)
+    with purged_on_failure(database, id), space.room_to_reclaim(database, size):
+        for number, some in enumerate(_transactions(id, [text, *arrays])):
+            if number:
+                space.pause(database)
+                space.check_room(database, size, use_reserve)  # others may be writing too
+            with database.write() as connection:
+                check(connection)
+                if not number:
+                    row = {"id": id, "ready": False, "subjects": subjects}
+                    connection.execute(insert(documents).values(row))
+                connection.execute(insert(chunks), some)
+            size -= sum(len(chunk["npy"]) for chunk in some)
     return id
+
+
+@contextmanager
+def purged_on_failure(database: Database, id: str) -> Iterator[None]:
+    """For the writes up to `keep`, so that a failure holds no room until the next `sweep`."""
+    try:
+        with space.naming_a_full_disk():
+            yield
+    except Exception:
+        with suppress(Unavailable):
+            purge(database, id)
+        raise
 
 
 def keep(connection: Connection, id: str) -> str:
@@ -96,15 +116,17 @@ def load(database: Database, id: str, lazy: bool = False) -> Any:
         stored = StoredArray(database, id, node["$array"], shape, dtype)
         return stored if lazy else stored.read()
 
-    query = select(chunks.c.npy).filter_by(document_id=id, part=_TREE)
-    parts = database.scalars(query.order_by(chunks.c.position))
-    if not parts:
+    query = select(chunks.c.position, chunks.c.npy).filter_by(document_id=id, part=_TREE)
+    parts = database.all(query.order_by(chunks.c.position))
+    if not parts or parts[0]["position"]:
         raise _gone()
-    return json.loads(b"".join(_from_npy(part).tobytes() for part in parts), object_hook=resolve)
+    text = b"".join(_from_npy(part["npy"]).tobytes() for part in parts)
+    return json.loads(text, object_hook=resolve)
 
 
 def release(connection: Connection, id: str) -> None:
     """Call in the transaction that removes the owner, and `purge` after it."""
+    spare.give_up_if_needed(connection.engine.url)
     connection.execute(update(documents).filter_by(id=id).values(ready=False))
 
 
@@ -120,17 +142,20 @@ def delete_owner(connection: Connection, table: Table, **equal: object) -> Seque
 
 
 def purge(database: Database, id: str) -> None:
-    with database.write() as connection:  # at once, so that no reader finds half a tree
+    """The tree's first chunk goes first, by which `load` knows that the rest is going."""
+    with database.write() as connection:
         unowned = update(documents).filter_by(id=id, ready=False)
         if not connection.execute(unowned.values(subjects=None)).rowcount:
             return
-        connection.execute(delete(chunks).filter_by(document_id=id, part=_TREE))
+        spare.give_up_if_needed(database.url)
+        connection.execute(delete(chunks).filter_by(document_id=id, part=_TREE, position=0))
         query = select(chunks.c.part, chunks.c.position).filter_by(document_id=id)
-        places = connection.execute(query).mappings().all()
-    for place in places:
-        database.let_others_write()
+        places = connection.execute(query.order_by(*query.selected_columns)).mappings().all()
+    for place in reversed(places):  # those at the file's end go without moving any other page
+        space.pause(database)
         database.execute(delete(chunks).filter_by(document_id=id, **place))
     database.execute(delete(documents).filter_by(id=id))
+    space.reclaim(database, chunks)
 
 
 def sweep(database: Database) -> None:
@@ -147,8 +172,8 @@ def erase(database: Database, subject: str) -> None:
             purge(database, row["id"])
 
 
-def _transactions(id: str, arrays: list[NDArray[Any]]) -> Iterator[list[dict[str, object]]]:
-    some: list[dict[str, object]] = []
+def _transactions(id: str, arrays: list[NDArray[Any]]) -> Iterator[list[dict[str, Any]]]:
+    some: list[dict[str, Any]] = []
     size = 0
     for number, array in enumerate(arrays):
         flat, per_chunk = array.reshape(-1), CHUNK_BYTES // array.itemsize

@@ -1,23 +1,31 @@
-"""The reserve of disk space, which only single screenings and deletes may use."""
+"""Disk space: the reserve that only single screenings and deletes may use, and getting it back."""
 
 import math
 import resource
 import shutil
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from factorscreen.errors import NoSpace
-from factorscreen.server.store.database import Database
+import psycopg
+from sqlalchemy import Column, Table, func, select
+
+from factorscreen.errors import NoSpace, Unavailable
+from factorscreen.server.store.database import ROWS_PER_STATEMENT, Database
 
 RESERVED_SHARE = 0.2
 LARGEST_RESERVE = 512 * 2**20
 
+_LARGE_BYTES = 2**20
+_REMEDY = "Delete datasets or results, or enlarge the disk."
 _USED_BYTES = (
     "SELECT (page_count - freelist_count) * page_size "
     "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
 )
 
 
-def check_room(database: Database, size: int) -> None:
+def check_room(database: Database, size: int, use_reserve: bool = False) -> None:
     """Refuse unless `size` more bytes leave the reserve. PostgreSQL tells no free space."""
     if not database.is_sqlite:
         return
@@ -27,14 +35,74 @@ def check_room(database: Database, size: int) -> None:
     disk, limit = shutil.disk_usage(file), _file_size_limit()
     # Not just the disk's free space: the file has free pages, and the log new ones still to copy.
     free = min(file.stat().st_size + disk.free, limit) - used
-    room = free - _reserve(min(disk.total, limit))
+    room = free if use_reserve else free - _reserve(min(disk.total, limit))
     if size > room:
         raise NoSpace(
             "disk_full",
             f"The database's disk is too full: this needs {size / 2**20:,.1f} MB, and "
-            f"{max(room, 0) / 2**20:,.1f} MB are free beyond the reserve for screenings. "
-            "Delete datasets or results, or enlarge the disk.",
+            f"{max(room, 0) / 2**20:,.1f} MB are free beyond the reserve for screenings. {_REMEDY}",
         )
+
+
+def is_in_reserve(database: Database, folder: Path, size: int) -> bool:
+    """Whether `size` more bytes in `folder` would be taken from the database's reserve."""
+    if not database.is_sqlite:
+        return False
+    shared = folder.stat().st_dev == Path(database.url.database or "").stat().st_dev
+    disk = shutil.disk_usage(folder)
+    return shared and disk.free - size < _reserve(disk.total)
+
+
+@contextmanager
+def naming_a_full_disk() -> Iterator[None]:
+    """For large writes, which no retry helps. A screening gets 503, so that it is sent again."""
+    try:
+        yield
+    except Unavailable as error:
+        cause = getattr(error.__context__, "orig", error.__context__)
+        full = getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+        if full or isinstance(cause, psycopg.errors.DiskFull):
+            raise NoSpace("disk_full", f"The database's disk is full. {_REMEDY}") from None
+        raise
+
+
+@contextmanager
+def room_to_reclaim(database: Database, size: int) -> Iterator[None]:
+    """Hold ballast on PostgreSQL during a large write: `VACUUM` needs some pages of its own."""
+    may_hold = select(func.has_database_privilege(func.current_database(), "TEMPORARY"))
+    if database.is_sqlite or size < _LARGE_BYTES or not database.scalars(may_hold)[0]:
+        yield
+        return
+    with database.read() as connection:
+        connection.execution_options(isolation_level="AUTOCOMMIT")
+        connection.exec_driver_sql("CREATE TEMP TABLE ballast AS SELECT generate_series(1, 10000)")
+        try:
+            yield
+        finally:
+            connection.exec_driver_sql("DROP TABLE pg_temp.ballast")
+
+
+def pause(database: Database) -> None:
+    """Call between the transactions of a long write, so that SQLite's log holds only one."""
+    database.let_others_write()
+    database.checkpoint()
+    database.let_others_write()
+
+
+def delete_in_steps(database: Database, key: Column[str], ids: Sequence[str]) -> None:
+    """In this order, in transactions so short that neither a screening nor the disk notices."""
+    for start in range(0, len(ids), ROWS_PER_STATEMENT):
+        database.execute(key.table.delete().where(key.in_(ids[start : start + ROWS_PER_STATEMENT])))
+        pause(database)
+
+
+def reclaim(database: Database, table: Table) -> None:
+    """Give back the room of deleted rows now. If that fails, the database does it later."""
+    if database.is_sqlite:
+        return database.checkpoint()
+    with suppress(Unavailable), database.read() as connection:
+        connection.execution_options(isolation_level="AUTOCOMMIT")
+        connection.exec_driver_sql(f"VACUUM (SKIP_LOCKED) {table.name}")
 
 
 def _reserve(volume: float) -> float:

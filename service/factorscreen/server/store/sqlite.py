@@ -18,6 +18,7 @@ from factorscreen.errors import Refusal
 OLDEST_VERSION = (3, 35)  # for RETURNING
 WAIT_SECONDS = 10
 POLL_SECONDS = 0.0005
+LOG_BYTES_KEPT = 8 * 2**20
 
 
 def check_version() -> None:
@@ -32,12 +33,17 @@ def check_version() -> None:
 @event.listens_for(Pool, "connect")
 def _configure(driver: object, _record: object) -> None:
     """For every engine of the process, since DBOS makes its own."""
-    if isinstance(driver, sqlite3.Connection):
-        driver.executescript(
-            "PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit=140000000;"
-            "PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA foreign_keys=ON;"
-            "PRAGMA secure_delete=ON; PRAGMA cache_size=-32000;"
-        )
+    if not isinstance(driver, sqlite3.Connection):
+        return
+    driver.executescript(
+        f"PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit={LOG_BYTES_KEPT};"
+        "PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA foreign_keys=ON;"
+        "PRAGMA secure_delete=ON; PRAGMA cache_size=-32000;"
+        "PRAGMA temp_store=MEMORY;"  # or a full temporary folder would fail a statement's journal
+    )
+    if driver.execute("PRAGMA page_count").fetchall() == [(0,)]:
+        # Only a new file takes these: three records to a page, and it shrinks with each delete.
+        driver.executescript("PRAGMA page_size=8192; PRAGMA auto_vacuum=FULL;")
 
 
 def as_writer(driver: Any, statement: str = "BEGIN IMMEDIATE") -> None:
@@ -67,9 +73,15 @@ def rebuild(engine: Engine) -> None:
     `secure_delete` is not enough: a row that moved between pages may have left a copy behind.
     """
     empty_log(engine)  # first, so that a reader who is in the way costs no copy of the database
-    with _driver(engine) as driver:
-        as_writer(driver, "VACUUM")
-    empty_log(engine)
+    with closing(engine.raw_connection()) as pooled:
+        driver = pooled.driver_connection
+        pooled.detach()  # so that no one else gets these settings
+        try:
+            as_writer(driver, "PRAGMA temp_store=FILE")  # the copy may not fit in memory
+            as_writer(driver, "PRAGMA auto_vacuum=FULL")  # for a file of an earlier release
+            as_writer(driver, "VACUUM")
+        finally:
+            empty_log(engine)  # which a VACUUM that failed may have left filling the disk
 
 
 def empty_log(engine: Engine) -> None:
