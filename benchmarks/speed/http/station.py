@@ -52,8 +52,14 @@ class Station:
         return Meanwhile(seconds, np.array(self._orders.recv()), peak)
 
 
+def _next_order(orders: Connection) -> str | None:
+    with suppress(EOFError):
+        return orders.recv()
+    return None
+
+
 def _screen(orders: Connection, address: str, path: str, key: str, bodies: list[bytes]) -> None:
-    while orders.recv():
+    while _next_order(orders):
         connection, waits = http.client.HTTPConnection(address), list[float]()
         while not orders.poll(PAUSE_SECONDS):
             sent = time.perf_counter()

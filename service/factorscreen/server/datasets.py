@@ -1,13 +1,14 @@
 """Store, read and delete datasets."""
 
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection, Table, delete, insert, select, update
 
-from factorscreen.errors import Conflict, NotFound, Refusal
+from factorscreen.errors import Conflict, NotFound, Refusal, Unavailable
 from factorscreen.limits import FREE_BYTES, MAX_SERIES, MAX_TEXT, check_expansion
 from factorscreen.models.needs import needs_of
 from factorscreen.resources.base import Page, Paging
@@ -49,7 +50,6 @@ class LoadedDataset:
 class Datasets:
     def __init__(self, database: Database) -> None:
         self.database = database
-        self._grown = lru_cache(256)(self._summarise)
 
     def create(self, request: DatasetRequest) -> Dataset:
         data = Data(_series_in(request), request.signal, request.protocol, request.device)
@@ -218,13 +218,20 @@ class Datasets:
     def _dataset(self, row: Any) -> Dataset:
         summary = row["summary"]
         if row["appended"] or row["open_to_stations"]:
-            summary = summary | self._grown(row["id"], row["document_id"], row["appended"])
+            grown = summary.get("grown", {})
+            summary = summary | (grown if grown.get("of") == row["appended"] else self._grow(row))
         return Dataset.from_row(row, **summary)
 
-    def _summarise(self, id: str, *_state: object) -> dict[str, Any]:
-        series = self.load(id).data.series
-        contents = describe(series, None) | {"needs": needs_of(series)}
-        return {name: value for name, value in contents.items() if name != "source"}
+    def _grow(self, row: Any) -> dict[str, Any]:
+        """Summarise it with what was appended, and keep that until it changes again."""
+        series = self.load(row["id"]).data.series
+        grown = describe(series, None) | {"needs": needs_of(series).model_dump()}
+        del grown["source"]
+        state = {name: row[name] for name in ("id", "document_id", "appended")}
+        summary = row["summary"] | {"grown": grown | {"of": row["appended"]}}
+        with suppress(Unavailable):
+            self.database.execute(update(datasets).filter_by(**state).values(summary=summary))
+        return grown
 
     def _stage_part(self, dataset: LoadedDataset, kept: list[int]) -> dict[str, Any]:
         """The dataset's new columns. A concurrent erasure may purge the document."""
@@ -236,7 +243,7 @@ class Datasets:
         check = dataset.check_unchanged
         return {
             "document_id": documents.save(self.database, series, subjects, check, use_reserve=True),
-            "summary": summary | describe(series, source),
+            "summary": summary | describe(series, source) | {"grown": {}},
             "subjects": subjects,
         }
 

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Table, delete, insert, select, update
 from factorscreen.errors import Refusal, Unavailable
 from factorscreen.server.store.database import Database, bulk_insert
 from factorscreen.server.store.record_queries import in_request
-from factorscreen.server.store.space import check_room
+from factorscreen.server.store.space import check_room, pause
 from factorscreen.server.store.tables import (
     appended_series,
     deliveries,
@@ -61,7 +61,7 @@ def write(
                     check(connection, columns)
                     touch(connection)
                     bulk_insert(connection, table, columns)
-                database.let_others_write()
+                pause(database)
         with database.write(lock) as connection:
             finish(connection)
             touch(connection)

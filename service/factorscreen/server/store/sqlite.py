@@ -2,7 +2,8 @@
 
 Before 3.51.3, a checkpoint that starts while a commit resets the log can corrupt the database (the
 "WAL-reset bug" of sqlite.org/wal.html). So no connection checkpoints by itself, and `checkpoint`
-copies pages only while it holds the writer's lock, which every process respects.
+copies pages only under a lock that every process respects: the writer's, or a reader's. A reader
+of the log forbids its reset, and one that began with the whole log copied forbids the copying.
 """
 
 import sqlite3
@@ -19,6 +20,7 @@ OLDEST_VERSION = (3, 35)  # for RETURNING
 WAIT_SECONDS = 10
 POLL_SECONDS = 0.0005
 LOG_BYTES_KEPT = 8 * 2**20
+_BEGIN_READING = "BEGIN; SELECT 1 FROM sqlite_master LIMIT 1;"
 
 
 def check_version() -> None:
@@ -62,9 +64,12 @@ def as_writer(driver: Any, statement: str = "BEGIN IMMEDIATE") -> None:
 
 def checkpoint(engine: Engine) -> None:
     """Copy the log into the file, as far as readers allow. `engine` must not wait for locks."""
-    with _driver(engine) as writer, _driver(engine) as copier:
-        as_writer(writer)
-        _copy_log(copier)
+    with _driver(engine) as guard, _driver(engine) as copier:
+        guard.executescript(_BEGIN_READING)
+        _copy_log(copier)  # most of it, while others write
+        guard.rollback()
+        as_writer(guard)
+        _copy_log(copier)  # what they added: the log starts anew only once all of it is copied
 
 
 def rebuild(engine: Engine) -> None:
@@ -99,7 +104,7 @@ def _truncate_log(engine: Engine) -> bool:
             return False
         # TRUNCATE wants the writer's lock for itself, and copies without it if a commit is quicker.
         # A reader that began with the whole log copied forbids that, but not the truncation.
-        reader.executescript("BEGIN; SELECT 1 FROM sqlite_master LIMIT 1;")
+        reader.executescript(_BEGIN_READING)
         writer.rollback()
         return not copier.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
