@@ -19,6 +19,7 @@ from factorscreen.resources.keys import Caller, Role
 from factorscreen.schema import Text
 from factorscreen.server.service import Service
 from factorscreen_api import bodies
+from factorscreen_api.forms import sparing_the_reserve
 
 ADMINS: tuple[Role, ...] = ("admin",)
 ANALYSTS: tuple[Role, ...] = ("admin", "analyst")
@@ -147,15 +148,19 @@ class GuardedRoute(APIRoute):
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
-        declared: Any = self.body_field and self.body_field.field_info
-        if not declared or declared.media_type != "application/json":
+
+        if self.body_field is None:
             return handle
+        declared: Any = self.body_field.field_info
+
+        async def with_form(request: Request) -> Response:
+            return await handle(sparing_the_reserve(request, request.app.state.service.database))
 
         async def with_body(request: Request) -> Response:
             parsed = bodies.parse(declared.annotation, request.scope["body"])
             return await handle(_Parsed(request, parsed))
 
-        return with_body
+        return with_form if isinstance(declared, Form) else with_body
 
 
 def _is_small(body: bytearray) -> bool:

@@ -131,6 +131,16 @@ def test_a_full_temporary_folder_is_named_and_stops_no_screening(
             assert len(traffic.answered()) == len(traffic.sent)
 
 
+@on_sqlite
+def test_an_uploads_temporary_copy_is_refused_the_reserve(tmp_path):
+    with small_volume(tmp_path / "disk", 64) as disk:
+        server = Server(tmp_path, f"sqlite:///{disk}/test.db")
+        server.environment["TMPDIR"] = str(disk)
+        with server:
+            assert "on the database's disk" in refused(upload(server, 50), 507)["detail"]
+            ok(upload(server, 16), 201)
+
+
 @pytest.mark.skipif(not POSTGRES, reason="for the run on PostgreSQL")
 def test_an_upload_that_fills_postgres_disk_is_named_and_removed(tmp_path, model_file):
     with (

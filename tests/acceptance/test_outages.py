@@ -13,7 +13,16 @@ from sqlalchemy import make_url
 from tests.acceptance.held_fit import HeldFit, large_cohort
 from tests.acceptance.network import Network
 from tests.acceptance.postgres import Cluster
-from tests.acceptance.support import POSTGRES, Process, Server, eventually, fit, ok, refused
+from tests.acceptance.support import (
+    POSTGRES,
+    Process,
+    Server,
+    eventually,
+    finished,
+    fit,
+    ok,
+    refused,
+)
 from tests.acceptance.traffic import Traffic, all_records, install
 
 on_postgres = pytest.mark.skipif(not POSTGRES, reason="for the run on PostgreSQL")
@@ -214,7 +223,9 @@ def test_sqlites_disk_fills_under_load(tmp_path, model_file, disk):
                 traffic.wait_for(20, 503)
                 ok(server.admin.get("/v1/screenings"))
                 held.let_go()
-                eventually(held.has_stopped)
+                eventually(lambda: held.has_stopped() or held.status == "failed")
             traffic.wait_for(50)
-        held.check_one_version()
+        # A disk too full to note the failure has the job tried again.
+        job = finished(server.admin, held.job)
+        assert job["status"] == "succeeded" or job["error"]["code"] == "disk_full"
         check_recovered(server, traffic, dataset)

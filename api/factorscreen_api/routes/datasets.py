@@ -24,8 +24,8 @@ station_router = router_for("datasets", (*ANALYSTS, "station"))
 
 
 @router.post("/datasets", status_code=201)
-def create_dataset(service: Uses, request: DatasetRequest) -> Dataset:
-    return service.datasets.create(request)
+def create_dataset(service: Uses, request: DatasetRequest, http: Request) -> Dataset:
+    return service.datasets.create(request, len(http.scope["body"]))
 
 
 @router.post("/datasets/upload", status_code=201, dependencies=ONE_FILE)

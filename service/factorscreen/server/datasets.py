@@ -9,7 +9,7 @@ import numpy as np
 from sqlalchemy import Connection, Table, delete, insert, select, update
 
 from factorscreen.errors import Conflict, NotFound, Refusal, Unavailable
-from factorscreen.limits import FREE_BYTES, MAX_SERIES, MAX_TEXT, check_expansion
+from factorscreen.limits import MAX_SERIES, MAX_TEXT, check_expansion
 from factorscreen.models.needs import needs_of
 from factorscreen.resources.base import Page, Paging
 from factorscreen.resources.datasets import Dataset, DatasetRequest
@@ -51,10 +51,9 @@ class Datasets:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def create(self, request: DatasetRequest) -> Dataset:
+    def create(self, request: DatasetRequest, sent: int | None = None) -> Dataset:
         data = Data(_series_in(request), request.signal, request.protocol, request.device)
-        if (size := data.series.nbytes) > FREE_BYTES:  # only then is the request worth measuring
-            check_expansion(size, len(request.model_dump_json(exclude_defaults=True)))
+        check_expansion(data.series.nbytes, sent)
         times = request.times if request.open_to_stations else None
         return self.add(data, request.name, request.open_to_stations, times=times)
 

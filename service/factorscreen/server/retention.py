@@ -12,7 +12,7 @@ from factorscreen.resources.scopes import OldRecords, Scope
 from factorscreen.series.timestamps import to_microseconds
 from factorscreen.series.visits import LONGEST_VISIT
 from factorscreen.server import leftovers
-from factorscreen.server.store import audit, record_queries, tables
+from factorscreen.server.store import audit, record_queries, space, spare, tables
 from factorscreen.server.store.database import ROWS_PER_STATEMENT, Database
 from factorscreen.server.store.tables import screenings
 
@@ -33,6 +33,7 @@ def delete_records(database: Database, old: OldRecords) -> int:
     """Returns their number. If it is interrupted, a second call finishes the work."""
     if old.model is not None:
         database.get(tables.models, name=old.model)
+    spare.give_up_if_needed(database.url)
     entry, count = new_id(), 0
     for ids in _whole_visits(database, old):
         # The lock, since two deletions could take the same rows in different orders.
@@ -40,7 +41,7 @@ def delete_records(database: Database, old: OldRecords) -> int:
             if deleted := _delete(connection, ids):
                 _audit(connection, entry, old, count, deleted)
         count += deleted
-        database.let_others_write()
+        space.pause(database)
     leftovers.delete_retired_baselines(database, old.model)
     leftovers.delete_idempotency_keys(database)
     if count:

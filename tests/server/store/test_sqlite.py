@@ -48,16 +48,24 @@ def as_each_statement_starts(act):
         event.remove(Pool, "checkout", trace)
 
 
-def test_nothing_can_commit_while_a_checkpoint_starts(database):
-    committed = []
+@pytest.mark.parametrize("copied", [False, True])
+def test_no_checkpoint_copies_a_log_that_was_reset_as_it_started(database, copied):
+    """A reset changes the salt in the log's header."""
+    log, starts = file_of(database, "-wal"), []
 
     def compete(statement):
         if "wal_checkpoint" in statement:
-            committed.append(commits_at_once(database, "rival"))
+            salt, committed = log.read_bytes()[16:24], commits_at_once(database, "rival")
+            starts.append((committed, log.read_bytes()[16:24] != salt))
+        elif "IMMEDIATE" in statement:
+            starts.append(file_of(database).stat().st_mtime_ns != written)
 
-    with as_each_statement_starts(compete), database.checkpointing():
-        eventually(lambda: committed)
-    assert not any(committed)
+    if copied:  # so that the next commit resets the log
+        database.checkpoint()
+    written = file_of(database).stat().st_mtime_ns
+    with as_each_statement_starts(compete):
+        database.checkpoint()
+    assert starts == [(True, copied), not copied, (False, False)]
 
 
 def test_a_truncation_that_loses_the_lock_to_a_writer_copies_nothing(database):

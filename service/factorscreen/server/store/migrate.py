@@ -98,6 +98,5 @@ def _file_lock(database: Database) -> Iterator[None]:
         fcntl.flock(handle, fcntl.LOCK_EX)
         make_private_file(lock.with_suffix(""))
         with database.read() as connection:
-            connection.exec_driver_sql("PRAGMA page_size=8192")  # three records to a page
             connection.exec_driver_sql("PRAGMA journal_mode=WAL")
         yield

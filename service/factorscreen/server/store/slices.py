@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Table, delete, insert, select, update
 from factorscreen.errors import Refusal, Unavailable
 from factorscreen.server.store.database import Database, bulk_insert
 from factorscreen.server.store.record_queries import in_request
-from factorscreen.server.store.space import check_room, pause
+from factorscreen.server.store.space import check_room, naming_a_full_disk, pause
 from factorscreen.server.store.tables import (
     appended_series,
     deliveries,
@@ -37,6 +37,7 @@ def size_of(columns: Columns) -> int:
     return ROW_BYTES * len(columns["id"]) + sum(sum(map(len, own)) for own in _blobs(columns))
 
 
+@naming_a_full_disk()
 def write(
     database: Database,
     request_id: str,
@@ -57,6 +58,7 @@ def write(
     try:
         for table in filter(inserts.__contains__, _SLICED):
             for columns in _slices(inserts[table]):
+                check_room(database, SLICE_BYTES)
                 with database.write() as connection:
                     check(connection, columns)
                     touch(connection)
