@@ -33,7 +33,10 @@ _ARRAYS: dict[str, msgspec.json.Decoder[Any]] = {
 
 
 def parse_large(model: type[Body], body: bytearray) -> Body:
-    """Its `series` have the attributes of `SeriesInput`, with arrays for the lists of numbers."""
+    """Its `series` have the attributes of `SeriesInput`, with arrays for the lists of numbers.
+
+    They are not models, so the request cannot be dumped.
+    """
     try:
         outline = _outline(model).decode(body)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:

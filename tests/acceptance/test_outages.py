@@ -1,11 +1,9 @@
 """The database fails under load, and comes back."""
 
-import os
 import resource
 import signal
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import pytest
 from sqlalchemy import make_url
@@ -24,6 +22,7 @@ from tests.acceptance.support import (
     refused,
 )
 from tests.acceptance.traffic import Traffic, all_records, install
+from tests.acceptance.volumes import fill, small_volume
 
 on_postgres = pytest.mark.skipif(not POSTGRES, reason="for the run on PostgreSQL")
 
@@ -172,22 +171,15 @@ def test_a_worker_does_not_wait_for_a_wrong_password_or_a_missing_database(tmp_p
 @contextmanager
 def small_disk(folder):
     """A real file system that fills up."""
-    mount = ["mount", "-t", "tmpfs", "-o", "size=128m", "tmpfs", folder]
-    if os.geteuid() != 0 or subprocess.run(mount, check=False).returncode:
-        pytest.skip("mounting is not allowed here")
 
     @contextmanager
     def full(_server):
-        with (folder / "ballast").open("wb", buffering=0) as ballast, suppress(OSError):
-            for _ in range(129):
-                ballast.write(bytes(2**20))
+        fill(folder)
         yield
         (folder / "ballast").unlink()
 
-    try:
+    with small_volume(folder, 128):
         yield full
-    finally:
-        subprocess.run(["umount", "--lazy", folder], check=True)
 
 
 @contextmanager

@@ -45,7 +45,7 @@ def can_screen(server):
     return screen(server.admin, MODEL, [{"values": curve}])[0]["decision"] == "member"
 
 
-def test_a_third_large_body_is_refused_unread_until_another_has_ended(tight):
+def test_a_keys_third_large_body_is_refused_unread_until_another_has_ended(tight):
     size = LARGE_BYTES + 1
     first, second = held(tight, size), held(tight, size)
     unread = tight.open_request("POST", "/v1/datasets", size).answer()
@@ -53,6 +53,7 @@ def test_a_third_large_body_is_refused_unread_until_another_has_ended(tight):
     for third in (unread, unstated):
         assert (refused(third, 429)["code"], third.headers["Retry-After"]) == ("too_busy", "5")
     assert can_screen(tight)
+    ok(tight.client_as("analyst").post("/v1/datasets", content=DATASET.ljust(size)), 201)
     ok(first.answer(DATASET.ljust(size)), 201)
     eventually(lambda: tight.admin.post("/v1/datasets", content=DATASET.ljust(size)).is_success)
     ok(second.answer(DATASET.ljust(size)), 201)

@@ -95,3 +95,9 @@ def test_names_stay_text_in_a_csv_export(client, rng, field):
     assert cells >= {*(f"'{name}" for name in names), "plain, =too"}
     assert not cells & set(names)
     assert answer.headers["Content-Disposition"] == 'attachment; filename="pca.csv"'
+
+
+def test_json_that_padding_would_make_enormous_is_refused(client):
+    series = [{"values": [1, 2] * 200_000}] + [{"values": [1, 2]}] * 99
+    body = json.dumps({"name": "ragged", "signal": "generic", "series": series}, separators=",:")
+    assert refused(client.post("/v1/datasets", content=body))["code"] == "too_much_data"

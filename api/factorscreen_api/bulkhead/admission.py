@@ -19,6 +19,8 @@ class Ticket:
 
 
 class Admission:
+    """A key gets another place only while it holds fewer than are free, so others find one."""
+
     def __init__(self, most_large: int, most_bytes: int) -> None:
         self._most_large, self._most_bytes = most_large, most_bytes
         self._large: set[Ticket] = set()
@@ -40,15 +42,16 @@ class Admission:
         ticket.size = max(ticket.size, size)
         if ticket.size <= LARGE_BYTES:
             return
-        others = [other.size for other in self._large - {ticket}]
-        if len(others) >= self._most_large or ticket.size + sum(others) > self._most_bytes:
+        others = self._large - {ticket}
+        own = [other.size for other in others if other.key_id == ticket.key_id]
+        crowded = ticket not in self._large and len(own) >= self._most_large - len(others)
+        if crowded or ticket.size + sum(own) > self._most_bytes:
             raise _too_busy("Other large requests are under way")
         self._large.add(ticket)
 
     @asynccontextmanager
     async def _turn(self, key_id: str) -> AsyncIterator[None]:
         def has_room() -> bool:
-            # A key never holds more helpers than it leaves free, so that others find one.
             return self._served.count(key_id) < HELPERS - len(self._served)
 
         try:

@@ -107,9 +107,10 @@ class Helpers:
                 continue
             largest = max(sizes, key=sizes.__getitem__)
             log("request_ended", "warning", reason="memory", megabytes=sizes[largest] >> 20)
+            alone = sizes[largest] > 0.9 * sum(sizes.values())
             # Not 429, which promises that nothing was done: it may just have committed.
             crowded = _interrupted("Other requests are using the memory that this one needs")
-            largest.end(crowded if len(sizes) > 1 else _too_large(self._memory_mb))
+            largest.end(_too_large(self._memory_mb) if alone else crowded)
 
 
 def _too_large(megabytes: int) -> TooLarge:

@@ -62,7 +62,7 @@ class _MetricsRoute(GuardedRoute):
     roles = ANALYSTS
 
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["app"].state.bulkhead:
+        if scope["app"].state.bulkhead and scope["caller"].role in self.roles:
             scope["state"]["counters"] = await asyncio.to_thread(_counters)
         await super().handle(scope, receive, send)
 

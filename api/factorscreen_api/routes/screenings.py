@@ -66,7 +66,7 @@ async def screen(
 ) -> bytes:
     """Judge one curve or thousands with the active version. Each is recorded before the answer."""
     version, origin = await service.catalog.active.get(name), Origin.of(caller, key, name, body)
-    return await service.batcher.screen(version, origin, parse(ScreeningRequest, body))
+    return await service.batcher.screen(version, origin, parse(ScreeningRequest, body), len(body))
 
 
 def _screen_many(

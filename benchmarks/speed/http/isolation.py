@@ -3,6 +3,7 @@
 import io
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -61,6 +62,8 @@ def _heavy(
     numbers = b'{"series":[{"values":[%b1]}]}' % (b"1," * 46_000_000)
     yield "93 MB of one series", post(path, 422, content=numbers)
     curves = inputs.curves(rng, 80_000)
+    fifty = post(path, 200, content=inputs.request(curves[:50], 10_000))
+    yield "Batches of 50 from 32 connections", partial(_crowd, fifty)
     yield "30,000 curves as JSON", post(path, 200, content=inputs.request(curves[:30_000], 10_000))
     yield "80,000 curves as .npy", post(f"{path}/upload", 200, files=inputs.npy(curves))
     upload = partial(post, "/v1/datasets/upload", 201, 422, data={"signal": "generic"})
@@ -69,6 +72,11 @@ def _heavy(
     dataset = create_dataset(server.admin, [], open_to_stations=True)
     more = orjson.dumps({"series": as_json(simulate(rng, 10_000))})
     yield "10,000 series appended", post(f"/v1/datasets/{dataset}/series", 200, content=more)
+
+
+def _crowd(act: Callable[[], None]) -> None:
+    with ThreadPoolExecutor(32) as pool:
+        list(pool.map(_repeat, [act] * 32))
 
 
 def _constant() -> bytes:

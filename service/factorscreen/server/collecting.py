@@ -34,7 +34,7 @@ from factorscreen.server.store.space import check_room
 from factorscreen.server.store.tables import appended_series, datasets, idempotency_keys
 
 MAX_APPENDED, MAX_SAMPLES = 100_000, 10_000
-TURN_SECONDS = 20
+TURN_SECONDS = 2 * slices.ABANDONED_SECONDS
 LEAST_SPAN = 0.6
 _FAULT_OF = {"no_usable_curves": "too_much_lost", "flash_outside_recording": "too_short"}
 PLANNING_SERIES = 20
@@ -78,7 +78,7 @@ class Collecting:
                     detail = "Other series are being appended. Send these again shortly."
                     raise TooBusy("too_busy", detail) from None
                 slices.sweep(self._database)
-                time.sleep(random.uniform(0, TURN_SECONDS / 100))
+                time.sleep(random.uniform(0, 0.2))
         return _answer(
             [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
         )
@@ -102,8 +102,8 @@ class Collecting:
                 connection.execute(claim.values(digests))
             return positions
 
-        if (size := slices.size_of(columns)) < slices.SLICE_BYTES:
-            check_room(self._database, size)
+        check_room(self._database, size := slices.size_of(columns))
+        if size < slices.SLICE_BYTES:
             with self._database.write(lock) as connection:
                 placed = columns | {"position": take_positions(connection)}
                 return bulk_insert(connection, appended_series, placed)
@@ -111,7 +111,7 @@ class Collecting:
 
         def finish(connection: Connection) -> None:
             if take_positions(connection) != expected:
-                raise Clash("changed_meanwhile", "Another request changed this. Try again.")
+                raise Clash("changed_meanwhile", "Other series have taken these positions.")
 
         inserts = {appended_series: columns | {"position": expected}}
         slices.write(self._database, request_id, inserts, check, finish, lock)

@@ -23,4 +23,4 @@ def sweep(database: Database) -> None:
         load_output=False,
     ):
         DBOS.delete_workflows([workflow.workflow_id for workflow in workflows])
-        database.let_others_write()
+        database.pause()

@@ -1,15 +1,11 @@
 """Erase a person from everything that is stored."""
 
-import threading
-
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, func, select, true
 
 from factorscreen.errors import Refusal, Unavailable
 from factorscreen.resources.erasure import Erasure
 from factorscreen.server.service import Service
 from factorscreen.server.store import audit, documents, erasures, jobs, space, spare, tables
-
-_REWRITING = threading.Lock()  # or concurrent erasures would copy a dataset, only to retry
 
 
 def erase_subject(service: Service, subject: str) -> Erasure:
@@ -32,8 +28,13 @@ def _delete_rows(service: Service, subject: str) -> Erasure:
     with database.write() as connection:
         tombstone = erasures.begin(connection, subject)
         screenings, baseline_curves = (
-            connection.execute(select(func.count()).where(table.c.subject == subject)).scalar_one()
-            for table in (tables.screenings, tables.baseline_curves)
+            connection.execute(
+                select(func.count()).where(table.c.subject == subject, seen)
+            ).scalar_one()
+            for table, seen in (
+                (tables.screenings, tables.finished(tables.screenings)),
+                (tables.baseline_curves, true()),
+            )
         )
         counts = {"screenings": screenings, "baseline_curves": baseline_curves}
         audit.note(connection, "subject.erased", None, **counts)
@@ -42,8 +43,7 @@ def _delete_rows(service: Service, subject: str) -> Erasure:
     space.delete_in_steps(database, tables.screenings.c.id, sorted(records, reverse=True))
     database.execute(delete(tables.baseline_curves).filter_by(subject=subject))
     # Datasets next: a job that has read the old curves then fails, and stores nothing more.
-    with _REWRITING:
-        curves = service.datasets.erase(subject)
+    curves = service.datasets.erase(subject)
     result_ids, versions = service.results.erase(subject), service.catalog.erase(subject)
     documents.erase(database, subject)
     with database.write() as connection:

@@ -12,7 +12,7 @@ from factorscreen.resources.scopes import OldRecords, Scope
 from factorscreen.series.timestamps import to_microseconds
 from factorscreen.series.visits import LONGEST_VISIT
 from factorscreen.server import leftovers
-from factorscreen.server.store import audit, record_queries, space, spare, tables
+from factorscreen.server.store import audit, record_queries, spare, tables
 from factorscreen.server.store.database import ROWS_PER_STATEMENT, Database
 from factorscreen.server.store.tables import screenings
 
@@ -41,7 +41,7 @@ def delete_records(database: Database, old: OldRecords) -> int:
             if deleted := _delete(connection, ids):
                 _audit(connection, entry, old, count, deleted)
         count += deleted
-        space.pause(database)
+        database.pause()
     leftovers.delete_retired_baselines(database, old.model)
     leftovers.delete_idempotency_keys(database)
     if count:

@@ -19,7 +19,7 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     admin_key: SecretStr | None = None
     max_body_mb: PositiveInt = 512
-    max_large_requests: PositiveInt = 2
+    max_large_requests: PositiveInt = 4
     request_memory_mb: PositiveInt = Field(default_factory=lambda: allowed_bytes() // 2**21)
     max_queued_jobs: PositiveInt = 1000
     job_seconds: PositiveFloat = 3600

@@ -20,7 +20,7 @@ from factorscreen.resources.ids import new_id
 from factorscreen.resources.models import ModelVersion, StoredModel, VersionHeader
 from factorscreen.server.datasets import LoadedDataset
 from factorscreen.server.jobs.child import Publish
-from factorscreen.server.store import audit, documents, erasures, rows
+from factorscreen.server.store import audit, documents, erasures, rows, slices
 from factorscreen.server.store.database import Database, advisory_lock
 from factorscreen.server.store.tables import baseline_curves, model_versions, models, screenings
 from factorscreen.server.ttl_cache import TtlCache
@@ -163,6 +163,7 @@ class Catalog:
         return self.get(name)
 
     def delete(self, name: str) -> None:
+        slices.sweep(self._database)
         with self._database.write(lock=f"model {name}") as connection:
             rows.get(connection, models, name=name)
             if rows.find(connection, screenings, model=name):

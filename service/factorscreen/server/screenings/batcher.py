@@ -1,16 +1,19 @@
 """Micro-batching: waiting requests are scored as one matrix and recorded in one group commit."""
 
 import asyncio
-from collections import defaultdict
+from bisect import bisect_right
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import accumulate
 
 from factorscreen.errors import Unavailable
 from factorscreen.resources.screenings import ScreeningRequest
 from factorscreen.server.models.catalog import Version
 from factorscreen.server.screenings.pipeline import Origin, Screenings
 
-MAX_BATCH = 256
+MAX_BATCH = 128  # in curves of the usual length
+CURVE_BYTES = 2000
 LOOP_PASSES = 3  # of the event loop: to send an answer, read the next request, and parse it
 
 
@@ -19,6 +22,7 @@ class _Waiting:
     version: Version
     origin: Origin
     request: ScreeningRequest
+    curves: int
     answered: asyncio.Future[bytes]
     outcome: bytes | Exception = b""
 
@@ -31,18 +35,19 @@ class Batcher:
         self._serving: asyncio.Task[None] | None = None
 
     def screen(
-        self, version: Version, origin: Origin, request: ScreeningRequest
+        self, version: Version, origin: Origin, request: ScreeningRequest, size: int
     ) -> asyncio.Future[bytes]:
-        """The answer, once its record is durable."""
+        """The answer, once its record is durable. `size` is that of the body."""
         answered: asyncio.Future[bytes] = asyncio.get_running_loop().create_future()
-        self._waiting.append(_Waiting(version, origin, request, answered))
+        curves = max(len(request.series), size // CURVE_BYTES)
+        self._waiting.append(_Waiting(version, origin, request, curves, answered))
         if self._serving is None or self._serving.done():
             self._serving = asyncio.create_task(self._serve())
         return answered
 
     async def _serve(self) -> None:
         while await self._gather():
-            batch, self._waiting = self._waiting[:MAX_BATCH], self._waiting[MAX_BATCH:]
+            batch = self._next_batch()
             await asyncio.get_running_loop().run_in_executor(self._thread, self._answer_all, batch)
             for one in batch:
                 if one.answered.cancelled():
@@ -51,6 +56,22 @@ class Batcher:
                     one.answered.set_exception(one.outcome)
                 else:
                     one.answered.set_result(one.outcome)
+
+    def _next_batch(self) -> list[_Waiting]:
+        """Fair queuing: a key's request comes after those of keys that have asked for less."""
+        waiting, asked = self._waiting, Counter[str]()
+
+        def turn(one: _Waiting) -> int:
+            asked[one.origin.caller.key_id] += one.curves
+            return asked[one.origin.caller.key_id]
+
+        totals = list(accumulate(one.curves for one in waiting))
+        if totals[-1] > MAX_BATCH:
+            waiting[1:] = sorted(waiting[1:], key=turn)  # but the oldest goes, so none starves
+            totals = list(accumulate(one.curves for one in waiting))
+        count = bisect_right(totals, MAX_BATCH) or 1
+        self._waiting = waiting[count:]
+        return waiting[:count]
 
     async def _gather(self) -> int:
         """Yield to the event loop until no more requests come: much of a batch's cost is fixed."""

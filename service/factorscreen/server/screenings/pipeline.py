@@ -39,9 +39,11 @@ from factorscreen.server.store import erasures, open_cases, record_queries, slic
 from factorscreen.server.store.database import Database, Query
 from factorscreen.server.store.packing import pack
 from factorscreen.server.store.slices import Columns, Inserts
+from factorscreen.server.store.space import check_room
 
 MAX_CURVES = 100_000
 MAX_PREPARED_CELLS = 50_000_000
+VISIT_CURVES = 16  # more make a batch, which may not use the disk's reserve
 
 DECISIONS = prometheus_client.Counter(
     "factorscreen_screenings", "Curves screened.", ["model", "station", "decision"]
@@ -228,7 +230,10 @@ class Screenings:
                 }
             return inserts | {tables.screenings: records}, _bodies(version, results, counts)
 
-        if len(counts) > 1 or slices.size_of(records) < slices.SLICE_BYTES:
+        size = slices.size_of(records)
+        if max(counts) > VISIT_CURVES:
+            check_room(self.database, size)
+        if len(counts) > 1 or size < slices.SLICE_BYTES:
             with self.database.write() as connection:
                 check(connection)
                 inserts, answers = plan(connection, in_commit=True)

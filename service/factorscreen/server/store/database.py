@@ -1,5 +1,6 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
+import fcntl
 import sqlite3
 import threading
 import time
@@ -58,7 +59,6 @@ class Database:
     def __init__(self, url: URL) -> None:
         self.url = url
         self.is_sqlite = url.get_backend_name() == "sqlite"
-        self._rebuilding, self._rebuilt_from = threading.Lock(), 0.0
         self.postgres: Postgres | None = None
         if self.is_sqlite and url.database not in (None, "", ":memory:"):
             sqlite.check_version()
@@ -142,22 +142,32 @@ class Database:
         query, last = sql.select(key).where(*conditions).order_by(key).limit(ROWS_PER_STATEMENT), ""
         while found := self.scalars(query.where(key > last)):
             self.execute(key.table.delete().where(key.in_(found), *(conditions if still else ())))
-            self.let_others_write()
+            self.pause()
             last = found[-1]
 
-    def let_others_write(self) -> None:
-        """Call between the transactions of a long write: SQLite's one writer has no queue."""
+    def pause(self) -> None:
+        """Call between the transactions of a long write.
+
+        SQLite's one writer has no queue, and its log should hold only one of them.
+        """
         if self.is_sqlite:
+            time.sleep(2 * sqlite.POLL_SECONDS)
+            self.checkpoint()
             time.sleep(2 * sqlite.POLL_SECONDS)
 
     def forget_deleted(self) -> None:
         """VACUUM SQLite, so that its files keep no deleted data. Writers wait meanwhile."""
-        asked = time.monotonic()
-        with self._rebuilding, as_refusals():
-            if self.is_sqlite and self._rebuilt_from <= asked:  # one VACUUM serves all waiters
-                began = time.monotonic()
+        if not self.is_sqlite:
+            return
+        asked, mark = time.time(), Path(f"{self.url.database}.vacuum")
+        with as_refusals(), mark.open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            # It holds the start of the latest VACUUM, which served all who were waiting by then.
+            began = time.time()
+            if not asked < float(mark.read_text() or 0) <= began:
                 sqlite.rebuild(self._writer)
-                self._rebuilt_from = began
+                with suppress(OSError):
+                    mark.write_text(str(began))
 
     def empty_log(self) -> None:
         """Drop the old pages in SQLite's log, unless a backup needs them. Writers hardly wait."""

@@ -75,7 +75,7 @@ def save(
     with purged_on_failure(database, id), space.room_to_reclaim(database, size):
         for number, some in enumerate(_transactions(id, [text, *arrays])):
             if number:
-                space.pause(database)
+                database.pause()
                 space.check_room(database, size, use_reserve)  # others may be writing too
             with database.write() as connection:
                 check(connection)
@@ -152,7 +152,7 @@ def purge(database: Database, id: str) -> None:
         query = select(chunks.c.part, chunks.c.position).filter_by(document_id=id)
         places = connection.execute(query.order_by(*query.selected_columns)).mappings().all()
     for place in reversed(places):  # those at the file's end go without moving any other page
-        space.pause(database)
+        database.pause()
         database.execute(delete(chunks).filter_by(document_id=id, **place))
     database.execute(delete(documents).filter_by(id=id))
     space.reclaim(database, chunks)

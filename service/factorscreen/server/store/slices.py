@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Table, delete, insert, select, update
 from factorscreen.errors import Refusal, Unavailable
 from factorscreen.server.store.database import Database, bulk_insert
 from factorscreen.server.store.record_queries import in_request
-from factorscreen.server.store.space import check_room, naming_a_full_disk, pause
+from factorscreen.server.store.space import check_room, naming_a_full_disk
 from factorscreen.server.store.tables import (
     appended_series,
     deliveries,
@@ -24,7 +24,7 @@ from factorscreen.server.store.tables import (
 
 SLICE_BYTES = 2**20
 ROW_BYTES = 500  # for its short columns and its indexes
-ABANDONED_SECONDS = 60
+ABANDONED_SECONDS = 15  # longer than a writer waits for its turn
 
 Columns = Mapping[str, Sequence[Any]]
 Inserts = Mapping[Table, Columns]
@@ -47,7 +47,6 @@ def write(
     lock: str | None = None,
 ) -> None:
     """`check` opens the transaction of each slice, and `finish` the last, which holds `lock`."""
-    check_room(database, sum(size_of(inserts[table]) for table in _SLICED if table in inserts))
     database.execute(insert(unfinished_writes).values(id=request_id, touched=time.time()))
     own = update(unfinished_writes).filter_by(id=request_id).where(unfinished_writes.c.touched > 0)
 
@@ -63,7 +62,7 @@ def write(
                     check(connection, columns)
                     touch(connection)
                     bulk_insert(connection, table, columns)
-                pause(database)
+                database.pause()
         with database.write(lock) as connection:
             finish(connection)
             touch(connection)
@@ -108,5 +107,5 @@ def _slices(columns: Columns) -> Iterator[Columns]:
 
 
 def _blobs(columns: Columns) -> list[list[bytes]]:
-    names = columns.keys() & {"samples", "times", "answer"}
+    names = columns.keys() & {"samples", "times", "answer", "judging", "body"}
     return [[blob or b"" for blob in columns[name]] for name in names]

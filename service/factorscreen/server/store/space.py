@@ -82,18 +82,11 @@ def room_to_reclaim(database: Database, size: int) -> Iterator[None]:
             connection.exec_driver_sql("DROP TABLE pg_temp.ballast")
 
 
-def pause(database: Database) -> None:
-    """Call between the transactions of a long write, so that SQLite's log holds only one."""
-    database.let_others_write()
-    database.checkpoint()
-    database.let_others_write()
-
-
 def delete_in_steps(database: Database, key: Column[str], ids: Sequence[str]) -> None:
     """In this order, in transactions so short that neither a screening nor the disk notices."""
     for start in range(0, len(ids), ROWS_PER_STATEMENT):
         database.execute(key.table.delete().where(key.in_(ids[start : start + ROWS_PER_STATEMENT])))
-        pause(database)
+        database.pause()
 
 
 def reclaim(database: Database, table: Table) -> None:
