@@ -21,7 +21,6 @@ from factorscreen.server.logs import capture_library_logs, log
 from factorscreen.server.settings import Settings
 from factorscreen.server.store.database import Database, make_private_file
 from factorscreen.server.store.migrate import migrate, migrate_when_up
-from factorscreen_api.http11 import Http11
 
 GRACE_SECONDS = 10
 RESTART_SECONDS = 1
@@ -68,7 +67,7 @@ def serve(host: str, port: int, api_processes: int, with_demo: bool, with_worker
             access_log=False,
             proxy_headers=False,
             server_header=False,
-            http=Http11,
+            http="factorscreen_api.http11:Http11",
             ws="none",
             timeout_graceful_shutdown=GRACE_SECONDS,
             timeout_worker_healthcheck=60,  # a first start compiles the kernels

@@ -274,7 +274,7 @@ def test_records_go_in_steps_that_leave_no_visit_without_its_first(servers, monk
     settings, stored = Settings(database_url=servers[0].database_url), tables.screenings.c
     query = select(stored.id).where(stored.subject == subject).order_by(stored.id)
     monkeypatch.setattr(space, "ROWS_PER_STATEMENT", 2)
-    monkeypatch.setattr(space, "pause", lambda database: left.append(database.scalars(query)))
+    monkeypatch.setattr(Database, "pause", lambda database: left.append(database.scalars(query)))
     with closing(Database(settings.url)) as database:
         assert erase_subject(Service(settings, database), subject).screenings == 5
     assert left[:3] == [ids[:3], ids[:1], []]

@@ -73,7 +73,7 @@ def test_an_interrupted_deletion_leaves_whole_visits_and_a_true_count(depot, dat
     flashes = [depot.curve(subject=f"s{n}", visit="v") for n in range(4)]
     depot.screen(*flashes * 3)
     monkeypatch.setattr(retention, "RECORDS_AT_ONCE", 5)
-    monkeypatch.setattr(database, "let_others_write", lambda: 1 / 0)
+    monkeypatch.setattr(database, "pause", lambda: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         retention.delete_records(
             database, retention.OldRecords(model=depot.name, until="2200-01-01")

@@ -14,7 +14,7 @@ import pytest
 
 from factorscreen_api.bulkhead.admission import HELPERS, LARGE_BYTES
 from factorscreen_api.bulkhead.helping import NICENESS
-from tests.acceptance.support import Server, eventually, new_database, ok, refused, screen
+from tests.acceptance.support import Server, eventually, is_gone, new_database, ok, refused, screen
 from tests.acceptance.traffic import MODEL, Traffic, install
 
 SCREEN = f"/v1/models/{MODEL}/screenings"
@@ -83,8 +83,9 @@ def test_a_request_that_needs_too_much_memory_is_refused_and_stores_nothing(tigh
 def test_helpers_and_their_fork_server_are_replaced_when_they_die(tight):
     request = held(tight, 100_000)
     helpers = helpers_of(tight)
-    for process in [helpers[0].parent(), *helpers]:
+    for process in (doomed := [helpers[0].parent(), *helpers]):
         process.kill()
+    eventually(lambda: all(is_gone(process.pid) for process in doomed))
     assert refused(request.answer(), 503)["code"] == "request_interrupted"
     assert can_screen(tight)
 

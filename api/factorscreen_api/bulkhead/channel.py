@@ -34,5 +34,9 @@ class Channel:
         frame, self._awaited = await self._reader.readexactly(self._awaited), 0
         return pickle.loads(frame)
 
+    @property
+    def is_open(self) -> bool:
+        return not (self._reader.at_eof() or self._writer.is_closing())
+
     def close(self) -> None:
         self._writer.transport.abort()

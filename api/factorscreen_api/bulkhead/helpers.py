@@ -75,7 +75,7 @@ class Helpers:
 
     async def _take(self) -> Helper:
         while self._idle:
-            if (helper := self._idle.pop()).process.is_running():
+            if (helper := self._idle.pop()).channel.is_open:
                 return helper
             helper.end()
         channel = await Channel.over(self._forks.fork())

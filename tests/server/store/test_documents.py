@@ -95,7 +95,7 @@ def test_a_long_tree_that_is_being_purged_is_gone(database, monkeypatch):
             documents.load(database, id)
         pauses.append(id)
 
-    monkeypatch.setattr(documents.space, "pause", read)
+    monkeypatch.setattr(type(database), "pause", read)
     documents.purge(database, id)
     assert len(pauses) == 3
 

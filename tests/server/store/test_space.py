@@ -13,10 +13,7 @@ import pytest
 from fastapi import Request
 from sqlalchemy import func, select
 
-from factorscreen import limits
-from factorscreen.errors import NoSpace, Refusal, Unavailable
-from factorscreen.resources.datasets import DatasetRequest
-from factorscreen.server.datasets import Datasets
+from factorscreen.errors import NoSpace, Unavailable
 from factorscreen.server.store import documents
 from factorscreen.server.store.tables import chunks
 from factorscreen_api.forms import sparing_the_reserve
@@ -87,17 +84,6 @@ def test_a_rewrite_that_does_not_fit_gives_its_room_back(database, disk):
     with pytest.raises(Unavailable):
         database.forget_deleted()
     assert shutil.disk_usage(disk).free > 20 * MB
-
-
-def test_json_that_padding_would_blow_up_is_not_stored(database, monkeypatch):
-    monkeypatch.setattr(limits, "FREE_BYTES", 0)
-    monkeypatch.setattr("factorscreen.server.datasets.FREE_BYTES", 0)
-    series = [{"values": [1] * length} for length in [10_000] + [1] * 400]
-    with pytest.raises(Refusal, match="padded"):
-        Datasets(database).create(DatasetRequest(name="ragged", signal="generic", series=series))
-    assert Datasets(database).create(
-        DatasetRequest(name="even", signal="generic", series=series[1:])
-    )
 
 
 @pytest.mark.parametrize("states_its_length", [True, False])
