@@ -58,12 +58,16 @@ export function checkboxes(name, choices, { label = words(name), hint, value } =
     ),
     hint && h("small", withCode(hint)),
   );
-  const chosen = () => choices.filter((_, place) => boxes[place].checked).map(([own]) => own);
+  const chosen = () => {
+    const ticked = choices.filter((_, place) => boxes[place].checked).map(([own]) => own);
+    // The order of a list can matter, so the starting value keeps its own.
+    return [...new Set([...(value ?? []).filter((own) => ticked.includes(own)), ...ticked])];
+  };
   return { name, node, read: () => (chosen().length ? chosen() : undefined) };
 }
 
 /** A typed list, or with `rows` a list of lists. JSON is taken too, for names with commas. */
-export function listInput(name, { numeric, rows, ...options }) {
+export function listInput(name, { numeric, rows, value, ...options }) {
   const placeholder = rows ? "1, 2; 3, 4" : numeric ? "1, 2.5" : "first, second";
   const control = rows
     ? h("textarea", { rows: 1, placeholder: `as in ${placeholder}` })
@@ -78,13 +82,29 @@ export function listInput(name, { numeric, rows, ...options }) {
       .filter(Boolean);
   const toNumber = (text) => (Number.isFinite(+text) ? +text : fail(`“${text}” is not a number`));
   const items = (text) => (numeric ? split(text, /[\s,]/).map(toNumber) : split(text, ","));
+  const parsed = (text) => {
+    try {
+      return JSON.parse(text);
+    } catch {
+      return fail("this is not valid JSON");
+    }
+  };
   const read = () => {
     const text = control.value.trim();
     if (!text) return undefined;
-    if (text.startsWith("[")) return JSON.parse(text);
+    if (text.startsWith("[")) return parsed(text);
     return rows ? split(text, /[;\n]/).map(items) : items(text);
   };
+  control.value = listText(value ?? [], numeric);
   return field(name, control, read, options);
+}
+
+/** A list as one would type it: in JSON only where plain text would be read as another list. */
+function listText(list, numeric) {
+  const isPlain = (item) =>
+    numeric || (typeof item === "string" && item === item.trim() && !/^\[|[,;]/.test(item));
+  if (!list.flat().every(isPlain)) return JSON.stringify(list);
+  return Array.isArray(list[0]) ? list.map((row) => row.join(", ")).join("; ") : list.join(", ");
 }
 
 export const named = (values) => values.map((value) => [value, String(value)]);

@@ -40,12 +40,16 @@ export function arrayNames(kind, result) {
   return within(schemaOf(api.paths[`/v1/analyses/${kind}/{id}`].get.responses[200]), result);
 }
 
-/** The fields of a POST's body, by name. `extras[name]` may give `choices`, `label` or `value`. */
-export function bodyFields(url, extras = {}) {
+/**
+ * The fields of a POST's body, by name. `extras[name]` may give `choices`, `label` or `value`.
+ * They start from `earlier`, the options of an earlier request, where it has a value for them.
+ */
+export function bodyFields(url, extras = {}, earlier = {}) {
   const { properties, required = [] } = schemaOf(api.paths[url].post.requestBody);
   const make = ([name, declared]) => {
     const schema = resolve(declared);
     const options = { hint: schema.description, value: schema.default, ...extras[name] };
+    options.value = earlier[name] ?? options.value;
     return [name, fieldFor(name, schema, { required: required.includes(name), ...options })];
   };
   return Object.fromEntries(Object.entries(properties).map(make));
