@@ -1,5 +1,14 @@
 // Calls to the public API, with the key of this browser tab.
 
+const BUSY_OR_DOWN = [408, 429, 500, 502, 503, 504];
+
+/** The service gave no answer, or none yet. The same call may well work later. */
+export class Outage extends Error {}
+
+function cutOff() {
+  throw new Outage("The service does not answer. Check the connection, then try again.");
+}
+
 export const session = {
   caller: null,
   get key() {
@@ -7,7 +16,7 @@ export const session = {
   },
   async begin(key) {
     if (/[^ -~]/.test(key)) throw new Error("A key has only Latin letters, digits and signs.");
-    this.caller = await (await request("GET", "/v1/caller", { key })).json();
+    this.caller = await json("GET", "/v1/caller", { key });
     sessionStorage.setItem("key", key);
   },
   // Reloading drops whatever the pages remember of this person's work.
@@ -30,27 +39,29 @@ export async function request(method, url, { body, query = {}, key = session.key
     method,
     headers: { Authorization: `Bearer ${key}`, ...headers },
     body: isJson ? JSON.stringify(body) : body,
-  }).catch(() => {
-    throw new Error("The service does not answer. Check the connection, then try again.");
-  });
+  }).catch(cutOff);
   if (response.ok) return response;
   if (response.status === 401 && session.key) session.end();
   const problem = await response.json().catch(() => ({}));
-  throw new Error(problem.detail ?? `The service answered ${response.status}.`);
+  const Failure = BUSY_OR_DOWN.includes(response.status) ? Outage : Error;
+  throw new Failure(problem.detail ?? `The service answered ${response.status}.`);
 }
 
-export const get = async (url, query) => (await request("GET", url, { query })).json();
-export const post = async (url, body) => (await request("POST", url, { body })).json();
-export const put = async (url, body) => (await request("PUT", url, { body })).json();
-export const patch = async (url, body) => (await request("PATCH", url, { body })).json();
+// The line may also be cut in the middle of an answer.
+const json = async (...call) => (await request(...call)).json().catch(cutOff);
+
+export const get = (url, query) => json("GET", url, { query });
+export const post = (url, body, headers) => json("POST", url, { body, headers });
+export const put = (url, body) => json("PUT", url, { body });
+export const patch = (url, body) => json("PATCH", url, { body });
 export const remove = (url, query) => request("DELETE", url, { query });
 
-export function upload(url, fields) {
+export function upload(url, fields, headers) {
   const body = new FormData();
   for (const [name, value] of Object.entries(fields)) {
     for (const item of [value].flat()) body.append(name, item);
   }
-  return post(url, body);
+  return post(url, body, headers);
 }
 
 /** Every item of a list, page after page. */

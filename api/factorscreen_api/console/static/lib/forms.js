@@ -2,9 +2,11 @@ import { all } from "./api.js";
 import { attempt, fill, h, refusal, row } from "./dom.js";
 import { select } from "./fields.js";
 import { count, moment } from "./format.js";
+import { submitter } from "./idempotency.js";
 
 /**
- * `action(values, status)` may show its progress in the element `status`, where a refusal goes too.
+ * `action(values, status, once)` may show its progress in the element `status`, where a refusal
+ * goes too. `once` holds the headers with which a repeated `post` or `upload` counts only once.
  * The fields of `more` are tucked away under the title `moreTitle`.
  */
 export function form({ fields, more = [], moreTitle = "More options", submit, action }) {
@@ -20,9 +22,11 @@ export function form({ fields, more = [], moreTitle = "More options", submit, ac
         .map((f) => [f.name, f.read()])
         .filter(([, value]) => value !== undefined),
     );
+  const send = submitter();
   const run = () => {
     fill(status, []);
-    return action(values(), status);
+    const own = values();
+    return send(own, (once) => action(own, status, once));
   };
   const onsubmit = (event) => {
     event.preventDefault();
