@@ -304,3 +304,5 @@ def _stations(name: str) -> Table:
 # Kept only while a webhook asks for drift: those with new records, and those already announced.
 unchecked_stations = _stations("unchecked_stations")
 drifted_stations = _stations("drifted_stations")
+# Drift is judged on the records that were received after the latest of these.
+acknowledged_stations = _stations("acknowledged_stations")
