@@ -1,8 +1,11 @@
 import numpy as np
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose
 
+import factorscreen as fs
 from factorscreen.analyses.factor import KIND
+from factorscreen.errors import Refusal
 from tests.analyses.running import late_refusal, refusal, run
 
 NOTHING = np.empty((0, 0))
@@ -107,3 +110,32 @@ def test_a_chosen_count_that_cannot_be_extracted_is_lowered():
     assert found.factors < found.parallel_analysis.factors
     assert "can be extracted" in found.warnings[0]
     assert late_refusal(KIND, rows, factors=found.factors + 1).code == "not_converged"
+
+
+@pytest.mark.parametrize("moments", [np.corrcoef, np.cov])
+@pytest.mark.parametrize("layout", ["long", "wide"])
+def test_a_table_that_is_a_matrix_is_analysed_only_as_one(moments, layout):
+    rows = sample(300)[0] * np.arange(1, 11)
+    matrix = moments(rows.T)
+    for analysis in (fs.factor, fs.pca):
+        with pytest.raises(Refusal, match="`observations`") as caught:
+            analysis(matrix, layout=layout)
+        assert caught.value.code == "matrix_as_observations"
+    found = fs.factor(matrix, layout=layout, observations=300, factors=2)
+    assert_allclose(found.loadings, fs.factor(rows, factors=2).loadings, atol=1e-8)
+    assert (found.observations, found.scores) == (300, None)
+
+
+def test_chosen_variables_of_a_named_matrix_are_a_matrix_too():
+    names, matrix = list("abcdefghij"), np.corrcoef(sample(300)[0].T)
+    table = pl.DataFrame({"variable": names, **dict(zip(names, matrix, strict=True))})
+    with pytest.raises(Refusal, match="`observations`"):
+        fs.factor(table, variables=list("dab"))
+    found = fs.factor(table, variables=list("dab"), observations=300, factors=1)
+    part = matrix[np.ix_([3, 0, 1], [3, 0, 1])]
+    assert found.variables == list("dab")
+    assert_allclose(found.loadings, fs.factor(**from_matrix(part, 300, factors=1)).loadings)
+
+
+def test_a_square_table_of_observations_is_no_matrix():
+    assert fs.factor(sample(10)[0] + 9, factors=1).scores.shape == (10, 1)

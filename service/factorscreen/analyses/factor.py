@@ -1,6 +1,7 @@
 """Exploratory factor analysis: rotated factors of a correlation matrix, with diagnostics."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -39,28 +40,27 @@ from factorscreen.validation import with_options
 POOR_ADEQUACY = 0.5
 
 
+@dataclass(frozen=True)
+class _Matrix:
+    correlation: Floats
+    variables: list[str]
+
+
 @with_options(FactorOptions)
 def factor(data: DataLike = None, **options: Any) -> FactorFindings:
     """Exploratory factor analysis of a table whose rows are observations, or of `correlation`.
 
+    With `observations`, the table is itself a correlation or covariance matrix.
     Other keywords describe the data, as for `read`.
     """
     return analyse(KIND, data, "long", options)
 
 
-def check(options: FactorOptions, series: SeriesSet) -> Observations | Floats:
-    """The observations, or else the given correlation matrix."""
+def check(options: FactorOptions, series: SeriesSet) -> Observations | _Matrix:
     _check_source(options, has_data=len(series) > 0)
-    source: Observations | Floats
-    if options.correlation:
-        source = given_correlation(options.correlation)
-        count, width = options.observations or 0, len(source)
-    else:
-        source = Observations.of(series)
-        count, width = source.rows.shape
-        remedy = "Use a shorter `time_range`, or `pca`."
-        check_cells(width**2, "The correlation matrix", remedy, MAX_VARIABLES**2)
-        source.refuse_constants()
+    source = _source(options, series)
+    count = len(source.rows) if isinstance(source, Observations) else options.observations or 0
+    width = len(source.variables)
     if width < 2:
         raise Refusal("too_few_variables", "Factors need at least two variables or times.")
     check_factors(width, options.factors or 1, options.extraction)
@@ -79,8 +79,8 @@ def run(options: FactorOptions, series: SeriesSet, progress: Progress) -> Factor
         correlation, count = correlation_of(standardized), len(standardized)
         described = source.described(options) | {"means": means, "scales": scales}
     else:
-        standardized, correlation, count = None, source, options.observations or 0
-        described = {"variables": options.variables or default_variables(len(source))}
+        standardized, correlation, count = None, source.correlation, options.observations or 0
+        described = {"variables": source.variables}
     width = len(correlation)
     inverse = diagnostics.invert(correlation) if count > width else None
 
@@ -122,9 +122,32 @@ def run(options: FactorOptions, series: SeriesSet, progress: Progress) -> Factor
     return findings
 
 
+def _source(options: FactorOptions, series: SeriesSet) -> Observations | _Matrix:
+    if options.correlation:
+        given = given_correlation(options.correlation)
+        return _Matrix(given, options.variables or list(default_variables(len(given))))
+    table = Observations.of(series)
+    remedy = "Use a shorter `time_range`, or `pca`."
+    check_cells(len(table.variables) ** 2, "The correlation matrix", remedy, MAX_VARIABLES**2)
+    if options.observations is None:
+        table.refuse_matrix(
+            "To analyse it as a matrix, add `observations`, the number that it was computed from."
+        )
+        table.refuse_constants()
+        return table
+    if not (matrix := table.as_matrix()):
+        raise Refusal(
+            "conflicting_options",
+            "`observations` goes with a correlation or covariance matrix, and these data are not "
+            "a whole, symmetric one. Leave it out to analyse their rows as observations.",
+        )
+    correlation, names = matrix
+    return _Matrix(given_correlation(correlation), names)
+
+
 def _check_source(options: FactorOptions, has_data: bool) -> None:
     matrix = options.correlation is not None
-    if matrix == has_data or matrix != (options.observations is not None):
+    if matrix == has_data or (matrix and options.observations is None):
         raise Refusal(
             "conflicting_options",
             "Give either data (a `dataset_id`), or both `correlation` and `observations`.",

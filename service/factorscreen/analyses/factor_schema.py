@@ -25,7 +25,7 @@ class FactorOptions(Selection):
     ) = None
     """A correlation matrix, in place of a dataset. `variables` then names its rows."""
     observations: Annotated[int, Field(ge=2, le=10**12)] | None = None
-    """How many observations `correlation` was computed from."""
+    """Only for a matrix, in `correlation` or as the dataset: how many observations it is from."""
     factors: Annotated[int, Field(ge=1, le=MAX_FACTORS)] | None = None
     """How many factors to extract. By default, as many as parallel analysis finds."""
     extraction: Extraction = "principal_axis"

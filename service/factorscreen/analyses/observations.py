@@ -12,6 +12,7 @@ from factorscreen.analyses.shapes import common_times, complete_values, series_n
 from factorscreen.arrays import Bools, Floats
 from factorscreen.errors import Refusal
 from factorscreen.methods.centring import refuse_constants
+from factorscreen.methods.factor.correlation import as_correlation
 from factorscreen.schema import IntVector, Vector, axes
 from factorscreen.series.inputs import DataLike
 from factorscreen.series.series_set import SeriesSet
@@ -67,6 +68,26 @@ class Observations:
                 "variables at two or more times; one curve alone suits `ssa`.",
             )
         return made
+
+    def as_matrix(self) -> tuple[Floats, list[str]] | None:
+        """The correlations and their names, if the rows are a correlation or covariance matrix."""
+        rows, names, ids = self.rows, self.variables, self.series.ids
+        if self.times is not None:
+            names = series_names(self.series)
+        elif len(ids) == len(rows) and all(name in ids for name in names):
+            # Where the rows have names too, a choice of variables is a matrix of its own.
+            rows = rows[[ids.index(name) for name in names]]
+        correlation = as_correlation(rows)
+        return None if correlation is None else (correlation, names)
+
+    def refuse_matrix(self, remedy: str) -> None:
+        # Two observations of two variables can be symmetric by chance.
+        if len(self.rows) > 2 and self.as_matrix():
+            raise Refusal(
+                "matrix_as_observations",
+                "The data are a correlation or covariance matrix, whose rows are not "
+                f"observations. {remedy}",
+            )
 
     def refuse_constants(self, alternative: str = "") -> None:
         field = "variables" if self.times is None else "time_range"

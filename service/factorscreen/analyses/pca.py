@@ -74,6 +74,10 @@ def pca(data: DataLike, **options: Any) -> PcaFindings:
 
 def check(options: PcaOptions, series: SeriesSet) -> Observations:
     table = Observations.of(series)
+    table.refuse_matrix(
+        "For its components, run `factor` on it with the `extraction` `principal_components`, and "
+        "`observations`, the number that it was computed from."
+    )
     count, width = table.rows.shape
     wanted, _ = count_and_share(options.components)
     check_rank(wanted, min(count - 1, width) if (table.rows != table.rows[0]).any() else 0)

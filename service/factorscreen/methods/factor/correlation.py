@@ -8,6 +8,7 @@ from factorscreen.arrays import Floats
 from factorscreen.errors import Refusal
 
 _TOLERANCE = 1e-8
+_SINGLE_PRECISION = 1e-6
 
 
 def correlation_of(standardized: Floats) -> Floats:
@@ -16,7 +17,19 @@ def correlation_of(standardized: Floats) -> Floats:
     return correlation
 
 
-def given_correlation(rows: Sequence[Sequence[float]]) -> Floats:
+def as_correlation(table: Floats) -> Floats | None:
+    """The correlations of a table that has the form of a covariance matrix; else None."""
+    if table.shape[0] != table.shape[1] or not (np.diag(table) > 0).all():
+        return None
+    deviations = np.sqrt(np.diag(table))
+    bound = np.outer(deviations, deviations)
+    slack = _SINGLE_PRECISION * bound
+    if (np.abs(table - table.T) > slack).any() or (np.abs(table) > bound + slack).any():
+        return None
+    return np.clip((table + table.T) / 2 / bound, -1, 1)
+
+
+def given_correlation(rows: Sequence[Sequence[float]] | Floats) -> Floats:
     """`rows` as an array, refused unless they are the correlations of some data."""
     for place, row in enumerate(rows, 1):
         if len(row) != len(rows):
