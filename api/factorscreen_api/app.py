@@ -82,7 +82,8 @@ def create_routes() -> FastAPI:
     )
     # One flat table, screening first: included routers take longer to build and to match.
     routers = [module.router for module in _RESOURCES]
-    routers += [operations.open_router, keys.own_router, datasets.station_router]
+    routers += [operations.open_router, keys.own_router]
+    routers += [datasets.station_router, models.admin_router]
     app.router.routes[:0] = [route for router in routers for route in router.routes]
     app.add_route("/docs", _reference, include_in_schema=False)
     mount_console(app)

@@ -11,6 +11,7 @@ from factorscreen.methods.class_model import DISTANCES, SIGNS, Promise, Rule
 from factorscreen.methods.extraction import Extraction
 from factorscreen.models.measuring import RETAKE_ADVICE
 from factorscreen.models.verdicts import Decision
+from factorscreen.resources.drift import DriftStatus
 from factorscreen.resources.jobs import JobStatus
 from factorscreen.resources.keys import Role
 from factorscreen.resources.scopes import Clock
@@ -34,6 +35,7 @@ _RENAMED = {
 # Without a name, a generator makes a type of its own for each field that has one of these.
 _ENUMS = {
     "Decision": Decision,
+    "DriftStatus": DriftStatus,
     "Extraction": Extraction,
     "JobStatus": JobStatus,
     "Outcome": Outcome,

@@ -32,8 +32,7 @@ def first_flag(model: fs.Model, factors: Floats, subjects: Ints, start: int = 0)
     """After how many screenings from `start` the station is first flagged."""
 
     def closeness(end: int) -> float:
-        window = slice(max(end - DRIFT_WINDOW, 0), end)
-        drift = detect_drift(model.screener.model, factors[window], subjects[window])
+        drift = detect_drift(model.screener.model, factors[:end], subjects[:end])
         return drift.statistic / drift.limit
 
     read = start
@@ -66,18 +65,36 @@ def delays(rng: np.random.Generator, gain: float, staff: int | None, stations: i
     return np.array([delay or np.inf for delay in found])
 
 
+def still_flagged(rng: np.random.Generator, staff: int | None, stations: int) -> int:
+    """How many stations are flagged once a gain of 10% has more than filled the window."""
+    gains = np.repeat([1.0, 1.1], [BEFORE, DRIFT_WINDOW + WITHIN])
+    models = (fit(simulate(rng, 500)) for _ in range(stations))
+    return sum(
+        detect_drift(each.screener.model, *station(rng, each, gains, staff)).drifted
+        for each in models
+    )
+
+
 def _rows(rng: np.random.Generator) -> Iterator[list[str]]:
-    for staff in (None, 30):
+    for staff in (None, 30, 6):
         shifts = [delays(rng, gain, staff, 50) for gain in (0.9, 1.1)]
         yield [
             f"{staff} who recur" if staff else "all different",
             *(f"{np.isfinite(d).sum()} of 50, median {np.median(d):.0f}" for d in shifts),
+            f"{still_flagged(rng, staff, 50)} of 50",
             f"{false_flags(rng, 500, staff, 100, 10_000)} of 100",
             f"{false_flags(rng, 25, staff, 25, 10_000)} of 25",
         ]
 
 
 def main() -> None:
-    heads = ["People", "Gain −10%", "Gain +10%", "Sound", "Sound, model of 25 subjects"]
+    heads = [
+        "People",
+        "Gain −10%",
+        "Gain +10%",
+        "Still, 1,200 later",
+        "Sound",
+        "Sound, model of 25 subjects",
+    ]
     title = f"Stations flagged: within {WITHIN} screenings of a change, or ever in 10,000 if sound"
     print_table(title, heads, _rows(np.random.default_rng(4)))

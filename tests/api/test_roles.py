@@ -31,6 +31,7 @@ TABLE = {
     "admin": """
         DELETE /v1/screenings
         DELETE /v1/subjects/{subject}
+        POST /v1/models/{name}/drift/acknowledgements
         POST /v1/keys
         GET /v1/keys
         DELETE /v1/keys/{id}

@@ -90,6 +90,7 @@ def bodies(server, contents, receiver):
         "activate_version": {"version": 1},
         "import_version": ok(server.admin.get(f"/v1/models/{GENERIC}/versions/1/export")),
         "simulate": {},
+        "acknowledge_drift": {"station": contents.station_key["station"]},
         "recalibrate": {"false_alarm_rate": 0.1},
         "append_series": {"series": [curve]},
         "open_or_close_dataset": {"open_to_stations": True},

@@ -64,6 +64,8 @@ def audit(
 
 
 def _view_erasure(erasure: Fields) -> None:
+    if not erasure["found"]:
+        return say("Nobody of that name is stored, so nothing was erased. Check the spelling.")
     facts(erasure, "subject", "curves", "baseline_curves", "screenings", "result_ids")
     for model in erasure["models"]:
         say(f"Version {model['version']} of {model['name']} was fitted on this subject.")

@@ -25,7 +25,7 @@ def drift(
     report = session.client.drift(model, station=station, version=version)
     columns = (
         "station",
-        "drifted",
+        "status",
         "statistic",
         "limit",
         "factor",
@@ -36,6 +36,19 @@ def drift(
     session.show(report, lambda _: table(report["stations"], *columns))
     if any(one["drifted"] for one in report["stations"]):
         raise typer.Exit(DRIFTED)
+
+
+@command(commands, panel=PANEL)
+def acknowledge(
+    session: Session,
+    model: ModelName,
+    station: Annotated[
+        str | None, typer.Argument(help="By default, the keys that name none.")
+    ] = None,
+) -> None:
+    """Judge a drifted station afresh from now, as after a repair."""
+    drift = session.client.acknowledge_drift(model, station)
+    session.show(drift, lambda _: facts(drift, "station", "status", "acknowledged_at"))
 
 
 @command(commands, panel=PANEL)

@@ -24,5 +24,8 @@ def list_keys(service: Uses, paging: Paged) -> Page[Key]:
 
 @router.delete("/keys/{id}", status_code=204)
 def revoke_key(service: Uses, id: Id) -> None:
-    """Holds in every process within a second. The key stays listed, since records name it."""
+    """Holds in every process within a second. The key stays listed, since records name it.
+
+    The last admin key is refused with 409.
+    """
     service.keys.revoke(id)

@@ -8,7 +8,7 @@ from factorscreen.models.model import Model
 from factorscreen.models.model_file import ModelFile
 from factorscreen.models.options import RateChange
 from factorscreen.resources.base import Page
-from factorscreen.resources.drift import DriftReport
+from factorscreen.resources.drift import Acknowledgement, DriftReport, StationDrift
 from factorscreen.resources.jobs import Job
 from factorscreen.resources.models import (
     Activation,
@@ -26,10 +26,11 @@ from factorscreen.schema import Text
 from factorscreen.server.handlers import submit_fit
 from factorscreen.server.refits.replay import replay
 from factorscreen.server.screenings import people
-from factorscreen.server.screenings.drift import drift_report
-from factorscreen_api.routing import ANALYSTS, Id, Paged, Uses, router_for
+from factorscreen.server.screenings.drift import acknowledge, drift_report
+from factorscreen_api.routing import ADMINS, ANALYSTS, Id, Paged, Uses, router_for
 
 router = router_for("models", ANALYSTS, readers=("supervisor",))
+admin_router = router_for("models", ADMINS)
 
 Number = Annotated[VersionNumber, Path()]
 ChosenVersion = Annotated[VersionNumber | None, Query(description="The active one by default.")]
@@ -115,6 +116,12 @@ def get_drift(
 ) -> DriftReport:
     """Whether each station's recent factor scores have moved. It may be read at any time."""
     return drift_report(service, name, version, station)
+
+
+@admin_router.post("/models/{name}/drift/acknowledgements")
+def acknowledge_drift(service: Uses, name: Id, request: Acknowledgement) -> StationDrift:
+    """Judge a station afresh from now, as after a repair. A fault that remains is flagged again."""
+    return acknowledge(service, name, request.station)
 
 
 @router.get("/models/{name}/people")

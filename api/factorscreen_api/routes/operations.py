@@ -97,6 +97,7 @@ class _StoredGauges(Collector):
         levels = Gauge(
             "factorscreen_drift_level", "The drift statistic over its limit.", labels=labels
         )
+        states = Gauge("factorscreen_drift_status", "Always 1.", labels=[*labels, "status"])
         with suppress(Unavailable):
             yield Gauge("factorscreen_workers", "Workers alive.", service.jobs.live_workers())
             backlog = service.jobs.backlog()
@@ -105,7 +106,8 @@ class _StoredGauges(Collector):
             for name, drift in current_drifts(service):
                 key = [name, drift.station or ""]
                 flags.add_metric(key, drift.drifted)
+                states.add_metric([*key, drift.status], 1)
                 levels.add_metric(key, drift.statistic / drift.limit)
-            yield from (jobs, flags, levels)
+            yield from (jobs, flags, states, levels)
             up = True
         yield Gauge("factorscreen_database_up", "1 if the database answers.", up)

@@ -13,7 +13,7 @@ from factorscreen.client.connection import route
 from factorscreen.client.files import whole_file
 
 if TYPE_CHECKING:
-    from factorscreen.resources.drift import DriftReport
+    from factorscreen.resources.drift import DriftReport, StationDrift
     from factorscreen.resources.people import Person, PersonSummary
     from factorscreen.resources.performance import Performance
     from factorscreen.resources.scopes import Deletion
@@ -60,6 +60,12 @@ class Records(Base):
     def drift(self, name: str, **filters: Any) -> DriftReport:
         answer = self.get(route("models", name, "drift"), **filters)
         return self._as("resources.drift.DriftReport", answer)
+
+    def acknowledge_drift(self, name: str, station: str | None) -> StationDrift:
+        """Judge the station afresh from now."""
+        path = route("models", name, "drift", "acknowledgements")
+        answer = self._call("POST", path, **json_body({"station": station}))
+        return self._as("resources.drift.StationDrift", answer)
 
     def people(
         self, name: str, limit: int | None = None, **filters: Any

@@ -16,6 +16,7 @@ Action = Literal[
     "model.deleted",
     "baseline.enrolled",
     "baseline.withdrawn",
+    "drift.acknowledged",
     "outcome.recorded",
     "records.exported",
     "records.deleted",

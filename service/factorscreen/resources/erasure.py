@@ -10,6 +10,8 @@ class FittedVersion(Result):
 
 class Erasure(Result):
     subject: str
+    found: bool
+    """False if nothing was stored under that name, as when it is misspelt."""
     curves: int
     dataset_ids: list[str]
     """The datasets that held those curves. One with no other curves is deleted."""

@@ -51,6 +51,7 @@ def _delete_rows(service: Service, subject: str) -> Erasure:
         erasures.end(connection, tombstone)
     return Erasure(
         subject=subject,
+        found=any((curves, screenings, baseline_curves, result_ids, versions)),
         curves=sum(curves.values()),
         dataset_ids=list(curves),
         screenings=screenings,

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import SecretStr
 from sqlalchemy import Connection, insert, select, update
 
-from factorscreen.errors import Unauthenticated
+from factorscreen.errors import Conflict, Unauthenticated
 from factorscreen.resources.base import Page, Paging
 from factorscreen.resources.ids import new_id
 from factorscreen.resources.keys import Caller, Key, KeyRequest, NewKey
@@ -52,8 +52,15 @@ class Keys:
         return self._database.page(select(keys), paging, Key.from_row)
 
     def revoke(self, id: str) -> None:
-        with self._database.write() as connection:
+        with self._database.write(lock="admin key") as connection:
             rows.get(connection, keys, id=id)
+            admins = connection.scalars(select(keys.c.id).filter_by(role="admin", revoked_at=None))
+            if admins.all() == [id] and not self._admin_digest:
+                raise Conflict(
+                    "last_admin_key",
+                    "This is the last admin key, without which no one could make another. "
+                    "Make a new admin key first.",
+                )
             statement = update(keys).filter_by(id=id, revoked_at=None)
             if connection.execute(statement.values(revoked_at=datetime.now(UTC))).rowcount:
                 audit.note(connection, "key.revoked", id)

@@ -8,7 +8,7 @@ from factorscreen.resources.results import ResultFilter
 from factorscreen.server.results import Results
 from factorscreen.server.store import tables
 from factorscreen.server.store.migrate import migrate
-from factorscreen.server.store.record_queries import latest_judged, stations_using
+from factorscreen.server.store.record_queries import latest_at, stations_using
 from tests.server.store.released import released_database
 
 RECORDS = 3000
@@ -53,7 +53,10 @@ def test_drift_reads_no_record_of_another_version(database, station):
             connection.execute(text("ANALYZE"))
 
     for version_id, stations in ((retired, [station]), (busy, [station]), (unused, [])):
-        latest, using = latest_judged(version_id, station).limit(5), stations_using([version_id])
+        latest, using = (
+            latest_at(version_id, station, "answer").limit(5),
+            stations_using([version_id]),
+        )
         assert len(database.all(latest)) == 5 * len(stations)
         assert database.scalars(using) == stations
         assert max(work(database, latest), work(database, using)) < RECORDS / 50

@@ -83,7 +83,9 @@ def test_groups_of_one_size_come_by_name_with_their_latest_record(database, spre
 
 def test_drift_reads_the_latest_records(database, spread):
     ids, version_id = spread
-    latest = database.scalars(record_queries.latest_judged(version_id, STATIONS[-1]).limit(40))
+    latest = database.scalars(
+        record_queries.latest_at(version_id, STATIONS[-1], "answer").limit(40)
+    )
     assert [answer.decode() for answer in latest] == ids[::-6][:40]
 
 

@@ -4,7 +4,9 @@ A change-point test. For each candidate start in `LOOKBACKS`, everyone screened 
 clipped z-score: against the cohort's mean, or their own earlier scores if they have any.
 """
 
+from collections import Counter
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Literal
 
 import numpy as np
@@ -45,12 +47,35 @@ def factor_norms(factors: Floats, subjects: Ints) -> FactorNorms:
 
 
 def detect_drift(model: ClassModel, factors: Floats, subjects: Ints) -> Drift:
-    """`factors` are a station's screenings, oldest first. It may be asked after every one."""
+    """`factors` are a station's screenings, oldest first. It may be asked after every one.
+
+    Of those before the window, each person's first ones count. Without them, a shift among the
+    same few people would pass for normal once it has filled the window.
+    """
     if not len(factors):
         return Drift(False, 0.0, LIMIT, None, None, 0)
+    older, seen = max(len(factors) - DRIFT_WINDOW, 0), Counter[int]()
+    ranks = np.zeros(len(factors), np.int64)
+    for row, subject in enumerate(subjects[:older].tolist()):
+        seen[subject] += 1
+        ranks[row] = seen[subject]
+    ranks[:older][~np.isin(subjects[:older], subjects[older:])] = len(factors)
+    # The first alone too, since the shift may have come before a person's third screening.
+    kept = (ranks <= most for most in ((1, MOST_REPEATS) if older else (0,)))
+    scans = (_scan(model, factors[rows], subjects[rows]) for rows in kept)
+    return max(scans, key=attrgetter("statistic"))
+
+
+def could_show_drift(subjects: Ints) -> bool:
+    """Whether these screenings fill a lookback, with enough people to pass the limit at all."""
+    people = len(np.unique(subjects))
+    return bool(len(subjects) >= LOOKBACKS[0] and (BOUND - SLACK) * np.sqrt(people) > LIMIT)
+
+
+def _scan(model: ClassModel, factors: Floats, subjects: Ints) -> Drift:
     norms = model.factor_norms
-    scores = ((factors[-DRIFT_WINDOW:] - norms.centres) / norms.spreads).clip(-5, 5).T
-    people = np.unique(subjects[-DRIFT_WINDOW:], return_inverse=True)[1]
+    scores = ((factors - norms.centres) / norms.spreads).clip(-5, 5).T
+    people = np.unique(subjects, return_inverse=True)[1]
     counts = _recent_sums(np.ones((1, len(people))), people)
     sums = _recent_sums(scores, people)
     within = _within_variance(scores, counts[0, -1], sums[:, -1], people)[:, None, None]
@@ -76,8 +101,8 @@ def detect_drift(model: ClassModel, factors: Floats, subjects: Ints) -> Drift:
 
 
 def _recent_sums(values: Floats, people: Ints) -> Floats:
-    """Row × lookback × person: the sum of a person's values in the last `lookback` screenings."""
-    shape = len(LOOKBACKS), int(people.max()) + 1
+    """Row × lookback × person: the sum of a person's values in the last `lookback`, then in all."""
+    shape = len(LOOKBACKS) + 1, int(people.max()) + 1
     cells = np.searchsorted(LOOKBACKS, np.arange(len(people), 0, -1)) * shape[1] + people
     sums = [np.bincount(cells, row, shape[0] * shape[1]).reshape(shape) for row in values]
     return np.cumsum(sums, axis=1)

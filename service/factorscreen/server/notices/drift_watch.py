@@ -48,7 +48,7 @@ class DriftWatch:
             seen = delete(unchecked_stations).where(unchecked_stations.c.id.in_(marks))
             if not connection.execute(seen).rowcount:
                 return  # another worker has seen these records, and perhaps later ones
-            if not (drift and drift.drifted):
+            if not drift.drifted:
                 connection.execute(delete(drifted_stations).filter_by(**key))
             elif not rows.find(connection, drifted_stations, **key):
                 connection.execute(insert(drifted_stations).values(id=new_id(), **key))

@@ -3,25 +3,38 @@
 The test is recomputed from the records each time, so it has no state to lose.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
 import orjson
-from sqlalchemy import select
+from sqlalchemy import RowMapping, bindparam, delete, insert, select
 
 from factorscreen.errors import NotFound
 from factorscreen.methods.class_model import DRIFT_WINDOW, detect_drift
+from factorscreen.methods.class_model.drift import MOST_REPEATS, could_show_drift
 from factorscreen.methods.class_model.stations import correction
 from factorscreen.models.judging import as_changes
 from factorscreen.models.measuring import subject_codes
-from factorscreen.resources.drift import DriftReport, StationDrift
+from factorscreen.resources.drift import DriftReport, DriftStatus, StationDrift
+from factorscreen.resources.ids import new_id, time_of
 from factorscreen.server.models.catalog import Version
 from factorscreen.server.screenings.histories import Histories
 from factorscreen.server.service import Service
+from factorscreen.server.store import audit, rows
 from factorscreen.server.store.database import Database
-from factorscreen.server.store.record_queries import latest_judged, stations_using
-from factorscreen.server.store.tables import model_versions
+from factorscreen.server.store.record_queries import earliest_at, latest_at, stations_using
+from factorscreen.server.store.tables import (
+    acknowledged_stations,
+    drifted_stations,
+    finished,
+    model_versions,
+    screenings,
+)
+
+RECENT = 20
+_READ = ("id", "subject", "recorded", "answer")
 
 
 def drift_report(
@@ -29,8 +42,8 @@ def drift_report(
 ) -> DriftReport:
     version = service.catalog.version(name, number)
     stations = [station] if station else _stations_of(service.database, name)
-    found = (drift_at(service.histories, version, station) for station in stations)
-    return DriftReport(model=name, version=version.number, stations=list(filter(None, found)))
+    found = [drift_at(service.histories, version, station) for station in stations]
+    return DriftReport(model=name, version=version.number, stations=found)
 
 
 def current_drifts(service: Service) -> Iterator[tuple[str, StationDrift]]:
@@ -38,8 +51,7 @@ def current_drifts(service: Service) -> Iterator[tuple[str, StationDrift]]:
     for name in service.catalog.names():
         with suppress(NotFound):  # deleted just now
             for station in _stations_of(service.database, name):
-                if drift := drift_at(service.histories, service.catalog.version(name), station):
-                    yield name, drift
+                yield name, drift_at(service.histories, service.catalog.version(name), station)
 
 
 def _stations_of(database: Database, name: str) -> list[str | None]:
@@ -49,25 +61,80 @@ def _stations_of(database: Database, name: str) -> list[str | None]:
     return sorted(stations, key=lambda station: (station is None, station))
 
 
-def drift_at(histories: Histories, version: Version, station: str | None) -> StationDrift | None:
-    stored = histories.database.scalars(latest_judged(version.id, station).limit(DRIFT_WINDOW))
-    offset, rule = histories.offset(version, station), version.screener.model.station_rule
-    if not (stored or offset.any()):
-        return None
-    answers = [orjson.loads(answer) for answer in reversed(stored)]
-    drift = detect_drift(
-        version.screener.model,
-        np.array([answer["factors"] for answer in answers], np.float64),
-        subject_codes([answer["subject"] for answer in answers]),
-    )
+def acknowledge(service: Service, name: str, station: str | None) -> StationDrift:
+    """Judge the station afresh from now, under the active version."""
+    version = service.catalog.version(name)
+    if station not in _stations_of(service.database, name):
+        raise rows.not_found("station")
+    key = {"version_id": version.id, "station": station}
+    with service.database.write(lock="drift") as connection:
+        for table in (acknowledged_stations, drifted_stations):
+            connection.execute(delete(table).filter_by(**key))
+        connection.execute(insert(acknowledged_stations).values(id=new_id(), **key))
+        audit.note(connection, "drift.acknowledged", name, station=station)
+    return drift_at(service.histories, version, station)
+
+
+def drift_at(histories: Histories, version: Version, station: str | None) -> StationDrift:
+    database, model, record = histories.database, version.screener.model, screenings.c
+    marks = select(acknowledged_stations.c.id).filter_by(version_id=version.id, station=station)
+    since = max(database.scalars(marks), default="")
+    recent = database.all(latest_at(version.id, station, "id", "decision").limit(RECENT))
+    decisions = [row["decision"] for row in recent if row["id"] > since]
+    query = latest_at(version.id, station, *_READ).where(record.decision != "retake")
+    judged = [row for row in database.all(query.limit(DRIFT_WINDOW))[::-1] if row["id"] > since]
+    read = _firsts(database, version, station, since, judged) + judged
+    subjects = subject_codes([row["subject"] for row in read])
+    factors = np.array([orjson.loads(row["answer"])["factors"] for row in read], np.float64)
+    drift = detect_drift(model, factors, subjects)
+
+    offset, rule = histories.offset(version, station), model.station_rule
+    at_fault = bool(version.screener.at_fault(correction(offset)))
+    # The offset looks back past an acknowledgement, so it counts only once it has been relearnt.
+    relearnt = rule and (not since or len(set(subjects)) >= rule.least_people)
+    is_off = rule and relearnt and (abs(offset) > rule.drift).any()
+    status: DriftStatus = "sound" if could_show_drift(subjects) else "too_few"
+    if drifted := bool(drift.drifted or is_off or at_fault):
+        status = "drifted"
+    elif 2 * decisions.count("retake") > len(decisions):
+        status = "mostly_retakes"
     return StationDrift(
         station=station,
-        drifted=drift.drifted or bool(rule and (abs(offset) > rule.drift).any()),
+        status=status,
+        drifted=drifted,
         offset=as_changes(version.screener, offset[None])[0],
-        at_fault=bool(version.screener.at_fault(correction(offset))),
+        at_fault=at_fault,
         statistic=drift.statistic,
         limit=drift.limit,
         factor=None if drift.factor is None else drift.factor + 1,
         direction=drift.direction,
-        screenings=len(answers),
+        screenings=len(judged),
+        acknowledged_at=time_of(since) if since else None,
     )
+
+
+def _firsts(
+    database: Database, version: Version, station: str | None, since: str, window: list[RowMapping]
+) -> list[RowMapping]:
+    """The first judged records, before a full `window`, of those who recur in it."""
+    if len(window) < DRIFT_WINDOW:
+        return []
+    counts, record = Counter(row["subject"] for row in window), screenings.c
+    regulars = [one for one, count in counts.items() if one and count >= MOST_REPEATS]
+    start = min(database.scalars(earliest_at(version.id, station, since)), default=0)
+    query = select(*(record[name] for name in _READ)).where(
+        record.subject == bindparam("subject"),
+        record.model == version.name,
+        record.recorded.between(start, window[0]["recorded"]),
+        # As expressions, so that the subject's index is used.
+        record.version_id + "" == version.id,
+        record.station + "" == station,
+        record.decision + "" != "retake",
+        record.id + "" > since,
+        finished(screenings),
+    )
+    query = query.order_by(record.recorded, record.id).limit(MOST_REPEATS)
+    known = {row["id"] for row in window}
+    with database.read() as connection:
+        found = (connection.execute(query, {"subject": one}).mappings() for one in regulars)
+        return [row for own in found for row in own if row["id"] not in known]

@@ -104,10 +104,16 @@ def count_by(column: str, conditions: Conditions, clock: Clock) -> Query:
     return query.where(*conditions).group_by(group + "", group).order_by(count.desc(), group)
 
 
-def latest_judged(version_id: str, station: str | None) -> Query:
-    """The answers other than retakes, newest first."""
-    query = _at_station([version_id], station, "answer")
-    return query.where(screenings.c.decision != "retake", finished(screenings))
+def latest_at(version_id: str, station: str | None, *columns: str) -> Query:
+    """Newest first."""
+    return _at_station([version_id], station, *columns).where(finished(screenings))
+
+
+def earliest_at(version_id: str, station: str | None, after: str) -> Query:
+    """When the first of the records that were received `after` that id was recorded."""
+    query = _at_station([version_id], station, "recorded").where(screenings.c.id > after)
+    order = (screenings.c[name] for name in ("version_id", "station", "recorded"))
+    return query.order_by(None).order_by(*order).limit(1)
 
 
 def stations_using(version_ids: Sequence[str]) -> Query:
@@ -122,11 +128,12 @@ def stations_using(version_ids: Sequence[str]) -> Query:
 
 
 def _at_station(
-    version_ids: Sequence[str], station: ColumnElement[str] | str | None, column: str
+    version_ids: Sequence[str], station: ColumnElement[str] | str | None, *columns: str
 ) -> Query:
     """In an order that only `screenings_by_version` has, so that no other record is read."""
     version = screenings.c.version_id
     # Never one id alone: PostgreSQL would drop it from the order, and might walk another index.
-    query = select(screenings.c[column]).where(version.in_([*version_ids, ""]))
+    query = select(*(screenings.c[name] for name in columns))
+    query = query.where(version.in_([*version_ids, ""]))
     query = query.where(screenings.c.station == station)
     return newest_first(query.order_by(version.desc(), screenings.c.station.desc()))

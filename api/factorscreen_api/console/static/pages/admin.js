@@ -1,7 +1,7 @@
 import { adminHeading } from "../lib/admin.js";
 import { path, post, remove, session } from "../lib/api.js";
 import { badge } from "../lib/decisions.js";
-import { ask, card, dangerButton, facts, fill, h, note, secret } from "../lib/dom.js";
+import { ask, card, dangerButton, facts, fill, h, note, notice, secret } from "../lib/dom.js";
 import { input } from "../lib/fields.js";
 import { count, moment, NONE, words } from "../lib/format.js";
 import { form } from "../lib/forms.js";
@@ -28,7 +28,7 @@ async function showKeys(list) {
       "Revoke",
       `Revoke ${name}?`,
       id === session.caller.key_id
-        ? "You are signed in with this key, and will be signed out."
+        ? "You are signed in with this key, and will be signed out. The last admin key cannot be revoked."
         : "It stops working within a second.",
       () => remove(path`/v1/keys/${id}`).then(() => showKeys(list)),
     );
@@ -48,6 +48,7 @@ function keyForm(list) {
     submit: "Make the key",
     async action(request, status) {
       const { key } = await post("/v1/keys", request);
+      status.closest("form").reset();
       fill(status, secret("key", key));
       await showKeys(list);
     },
@@ -90,7 +91,13 @@ function erasureForm() {
   });
 }
 
-function erased({ subject, curves, baseline_curves, screenings, result_ids, models }) {
+function erased({ subject, found, curves, baseline_curves, screenings, result_ids, models }) {
+  if (!found) {
+    return notice(
+      h("b", "Nobody of that name. "),
+      `Nothing is stored under “${subject}”, so nothing was erased. Check the spelling and the capitals.`,
+    );
+  }
   return [
     h("h3", `Erased of ${subject}`),
     facts({

@@ -1,33 +1,72 @@
 import { bars, limitLine } from "../charts/shapes.js";
-import { get, path } from "../lib/api.js";
+import { get, path, post } from "../lib/api.js";
 import { badge } from "../lib/decisions.js";
-import { card, note } from "../lib/dom.js";
+import { ask, button, card, note, refresh, stacked } from "../lib/dom.js";
 import { effectsInWords } from "../lib/effects.js";
-import { NONE, number, percent, words } from "../lib/format.js";
+import { moment, NONE, number, percent, words } from "../lib/format.js";
 import { modelHeading } from "../lib/models.js";
+import { may } from "../lib/schema.js";
 import { table } from "../lib/tables.js";
 
 const nameOf = (own) => own.station ?? "No station";
 const level = (own) => own.statistic / own.limit;
+const hasLevel = (own) => ["sound", "drifted"].includes(own.status);
 
-function state({ at_fault, drifted }) {
-  if (at_fault) return badge("bad", "At fault");
-  return drifted ? badge("bad", "Drifted") : badge("good", "No drift found");
+const STATES = {
+  drifted: ["bad", "Drifted", "Check a drifted station's device, its lighting and its units."],
+  mostly_retakes: [
+    "unsure",
+    "Mostly retakes",
+    "Retakes cannot show drift. Check the set-up of a station that sends mostly retakes.",
+  ],
+  too_few: [
+    "plain",
+    "Too few to tell",
+    "A station can show drift once it has 24 judged screenings with this version, of at least six people.",
+  ],
+  sound: ["good", "No drift found"],
+};
+const urgency = (own) => Object.keys(STATES).indexOf(own.status);
+
+function state({ at_fault, status, acknowledged_at }) {
+  return stacked(
+    at_fault ? badge("bad", "At fault") : badge(...STATES[status]),
+    acknowledged_at && `Acknowledged ${moment(acknowledged_at, "short")}`,
+  );
+}
+
+function acknowledgement(url, own) {
+  const consequence =
+    "It is judged afresh from now, as after a repair. If it still differs from the cohort or from people's histories, it is flagged again.";
+  return button("Acknowledge", async () => {
+    const title = `Acknowledge the drift of ${nameOf(own)}?`;
+    if (!(await ask(title, consequence, "Acknowledge", ""))) return;
+    await post(`${url}/drift/acknowledgements`, { station: own.station });
+    refresh();
+  });
 }
 
 const COLUMNS = {
-  Station: nameOf,
-  State: state,
   Offset: (own) => (own.offset ? words(effectsInWords(own.offset)) : NONE),
   "Moved most": (own) => (own.factor ? `Factor ${own.factor}, ${own.direction}` : NONE),
-  "#Share of the limit": (own) => percent(level(own)),
+  "#Share of the limit": (own) => (hasLevel(own) ? percent(level(own)) : NONE),
   "#Screenings looked at": (own) => number(own.screenings),
 };
 
 export default async function drift([name]) {
   const url = path`/v1/models/${name}`;
   const [model, { version, stations }] = await Promise.all([get(url), get(`${url}/drift`)]);
-  stations.sort((a, b) => level(b) - level(a));
+  stations.sort((a, b) => urgency(a) - urgency(b) || level(b) - level(a));
+  const allowed = may("post", "/v1/models/{name}/drift/acknowledgements");
+  const columns = {
+    Station: nameOf,
+    State: (own) => [
+      state(own),
+      allowed && own.drifted && !own.at_fault && acknowledgement(url, own),
+    ],
+    ...COLUMNS,
+  };
+  const measured = stations.filter(hasLevel);
   return [
     modelHeading(
       model,
@@ -36,7 +75,7 @@ export default async function drift([name]) {
     ),
     card(
       null,
-      table(COLUMNS, stations, "No screening has been judged with this version yet."),
+      table(columns, stations, "No station has screened with this model yet."),
       stations.some((own) => own.offset) &&
         note(
           "An offset is how a station reads known people against their histories. Its screenings are corrected for the size alone.",
@@ -45,17 +84,19 @@ export default async function drift([name]) {
         note(
           "A station at fault is too far off to be corrected, so each of its screenings is a retake.",
         ),
-      stations.some((own) => own.drifted) &&
-        note("Check a drifted station's device, its lighting and its units."),
+      Object.entries(STATES).map(
+        ([status, [, , advice]]) =>
+          advice && stations.some((own) => own.status === status) && note(advice),
+      ),
     ),
-    stations.length > 0 && card("Drift by station", chart(stations)),
+    measured.length > 0 && card("Drift by station", chart(measured)),
   ];
 }
 
 function chart(stations) {
   return bars(stations.map(nameOf), stations.map(level), {
     x: "Share of the limit",
-    xaxis: { tickformat: ".0%", range: [0, 1.1 * Math.max(1, level(stations[0]))] },
+    xaxis: { tickformat: ".0%", range: [0, 1.1 * Math.max(1, ...stations.map(level))] },
     shapes: [limitLine("x", 1)],
     caption: "A station has drifted once it passes the dashed line, or has a large offset.",
   });
