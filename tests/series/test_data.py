@@ -27,9 +27,9 @@ FILES = {
 ARRESTS = {"state": ["Ohio", "Iowa", "Utah"], "murder": [7.3, 2.2, 3.2], "assault": [120, 56, 121]}
 
 
-def assert_same(one, other):
-    for name, own in vars(one.series).items():
-        assert_array_equal(own, getattr(other.series, name), name)
+def assert_same(one, other, but=()):
+    for name in vars(one.series).keys() - but:
+        assert_array_equal(getattr(one.series, name), getattr(other.series, name), name)
 
 
 def refused(code, data, plain="wide", **fields):
@@ -60,7 +60,8 @@ def test_a_table_is_read_as_its_file_and_converts_back(name, signal, plain):
         assert_same(data, file)
         assert data.source.notes == file.source.notes
     for table in (file.to_polars(), file.to_pandas()):
-        assert_same(as_data(table, plain, signal=signal), file)
+        # Such a table has its dates as numbers.
+        assert_same(as_data(table, plain, signal=signal), file, but={"date_unit"})
 
 
 def test_a_table_has_the_errors_of_its_file():

@@ -115,6 +115,7 @@ def run(
         **vars(result),
         series=names,
         times=shapes.common_times(series),
+        date_unit=series.date_unit,
         structure=structure,
         rank=rank,
         tau=tau,

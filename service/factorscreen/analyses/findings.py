@@ -8,6 +8,7 @@ from pydantic import Field
 
 from factorscreen.analyses.tables import ResultTables
 from factorscreen.schema import Result
+from factorscreen.series.series_set import DateUnit
 from factorscreen.tabular import as_pandas
 
 if TYPE_CHECKING:
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 class Findings(Result):
     warnings: list[str] = Field(default_factory=list)
     """What a reader should know before trusting the numbers."""
+    date_unit: DateUnit | None = None
+    """Where the times are dates: years (July 2024 is 2024.5), or days or seconds since 1970."""
 
     _printed: ClassVar[tuple[str, ...]] = ("eigenvalues", "explained")
     """The vectors, all along one axis, that are printed as a table."""

@@ -148,6 +148,7 @@ def run(options: OrbitOptions, series: SeriesSet, progress: Progress) -> OrbitFi
     findings = OrbitFindings(
         variables=names,
         times=given.times[1:-1],
+        date_unit=series.date_unit,
         ranking_points=relations.points,
         smoothing=given.smoothing,
         smoothed_points=smoothed,

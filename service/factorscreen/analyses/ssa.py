@@ -189,6 +189,7 @@ def run(options: SsaOptions, series: SeriesSet, progress: Progress) -> SsaFindin
     findings = SsaFindings(
         variables=given.names,
         times=given.times,
+        date_unit=series.date_unit,
         values=values.T.copy(),  # or it could be the caller's own array
         filled_count=gap_count,
         singular_values=triples.values,

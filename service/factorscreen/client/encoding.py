@@ -71,4 +71,5 @@ def _are_same(read: SeriesSet, sent: SeriesSet) -> bool:
         are_arrays = isinstance(one, np.ndarray) and isinstance(other, np.ndarray)
         return np.array_equal(one, other, equal_nan=are_arrays)
 
-    return all(same(value, getattr(read, name)) for name, value in vars(sent).items())
+    fields = vars(sent).keys() - {"date_unit"}
+    return all(same(getattr(sent, name), getattr(read, name)) for name in fields)

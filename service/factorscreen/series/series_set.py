@@ -13,6 +13,7 @@ from factorscreen.limits import MAX_MAGNITUDE
 from factorscreen.series.padding import pad_flags
 
 Signal = Literal["pupil_mm", "pupil_percent", "pupil_arbitrary", "generic"]
+DateUnit = Literal["years", "days", "seconds"]
 Texts = Sequence[str | None]
 
 TEXT_FIELDS = ("ids", "subjects", "labels", "eyes", "visits", "recorded_at")
@@ -48,6 +49,8 @@ class SeriesSet:
     """ISO 8601 (see `timestamps`). What an earlier release stored may be any text."""
     flagged: NDArray[np.bool_] | None = None
     """Which series came with validity flags, where only some did."""
+    date_unit: DateUnit | None = None
+    """What `times` count, where they are dates: years, or days or seconds since 1970."""
 
     @classmethod
     def of(
@@ -88,6 +91,8 @@ class SeriesSet:
         )
         made._check_shapes()
         made._check_magnitudes()
+        if made.date_unit and (times is None or made.onsets.any()):
+            return replace(made, date_unit=None)  # a time from an onset is no date
         return made
 
     def __len__(self) -> int:
@@ -143,6 +148,7 @@ class SeriesSet:
             onsets=self.onsets[rows],
             valid=None if self.valid is None else self.valid[rows, :length],
             flagged=None if self.flagged is None else self.flagged[rows],
+            date_unit=self.date_unit,
             variables=self.variables,
             **{name: [getattr(self, name)[i] for i in places] for name in TEXT_FIELDS},
         )
@@ -166,6 +172,7 @@ class SeriesSet:
             times,
             lengths=lengths,
             onsets=np.append(self.onsets, other.onsets),
+            date_unit=self.date_unit,
             variables=self.variables,
             **pad_flags(flags, lengths.tolist()) | texts,
         )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from factorscreen.schema import Result
-from factorscreen.series.series_set import SeriesSet
+from factorscreen.series.series_set import DateUnit, SeriesSet
 from factorscreen.series.visits import named_visits
 
 RATE_SAMPLE = 1000  # series; the median step of more would be the same
@@ -34,6 +34,8 @@ class Contents(Result):
     max_samples: int
     time_range: list[float] | None
     """The first and last time, counted from the onset; null where no times were given."""
+    date_unit: DateUnit | None = None
+    """Where the times are dates: years (July 2024 is 2024.5), or days or seconds since 1970."""
     sample_rate: float | None
     """Samples per unit of time, from the median step."""
     missing_samples: int
@@ -60,6 +62,7 @@ def describe(series: SeriesSet, source: Source | None) -> dict[str, Any]:
         min_samples=int(series.lengths.min(initial=length)),
         max_samples=length,
         time_range=_time_range(series),
+        date_unit=series.date_unit,
         sample_rate=_sample_rate(series),
         missing_samples=int(gaps.sum()),
         series_with_gaps=int(np.count_nonzero(gaps)),

@@ -64,7 +64,7 @@ def with_keywords(data: Data, keywords: dict[str, Any]) -> Data:
     if "valid" in keywords:
         changes |= {"valid": _flags(series, keywords["valid"]), "flagged": None}
     if "times" in keywords:
-        changes["times"] = _times(series, keywords["times"])
+        changes |= {"times": _times(series, keywords["times"]), "date_unit": None}
     if "onset" in keywords:
         onsets = padded(keywords["onset"], "`onset`")[0]
         _check_shape("onset", onsets.shape, (len(series),))

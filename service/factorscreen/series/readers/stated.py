@@ -29,7 +29,8 @@ def apply(data: Data, layout: Layout) -> Data:
         times = series.times if stated is None else _agreed_times(series, stated, layout)
         given = series.onsets if layout.onset is None else np.full(len(series), layout.onset)
         onsets = given if layout.onset is None else onsets_on_clock(given, times)
-        series = SeriesSet.of(**vars(replace(series, times=times, onsets=onsets)))
+        unit = series.date_unit if stated is None else None
+        series = SeriesSet.of(**vars(replace(series, times=times, onsets=onsets, date_unit=unit)))
         if source and (onsets != given).any():
             note = "The times count from 1970, and `onset` from each curve's first sample."
             source = source.model_copy(update={"notes": [*source.notes, note]})

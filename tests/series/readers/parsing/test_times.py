@@ -30,6 +30,25 @@ def test_dates_become_numbers_and_the_notes_say_how(read, times, numbers):
     assert any("turned into" in note for note in reading.source.notes)
 
 
+@pytest.mark.parametrize(
+    ("content", "fields", "unit"),
+    [
+        (table("2024-01-13", "2024-01-14"), {}, "days"),
+        (table("2024Q1", "2024Q2"), {}, "years"),
+        (table("2024-01-13 06:00", "2024-01-13 07:00"), {}, "seconds"),
+        ("year,month,v\n2024,1,5\n2024,2,6\n", {}, "years"),
+        ("id,2024-03,2024-02,2024-01\na,1,2,4\nb,3,1,2\n", {}, "years"),
+        ("date,a,b\n2024-01,1,2\n2024-02,3,1\n", {"layout": "columns"}, "years"),
+        (table("0:00:01.5", "0:01:00"), {}, None),
+        (table("2024-01-13", "2024-01-14"), {"rate": 2}, None),
+        (table("2024-01-13", "2024-01-14"), {"onset": DAY}, None),
+        ("time;v\n2024-01-13 06:00:01;5\n2024-01-13 06:00:02;4\n", {"signal": "pupil_mm"}, None),
+    ],
+)
+def test_series_know_whether_their_times_are_dates(read, content, fields, unit):
+    assert read(content, **fields).series.date_unit == unit
+
+
 def test_day_or_month_first(read, refused):
     text = table("01/02/2024", "01/03/2024")
     refused(text, "ambiguous_date", "Line 2", "01/02/2024", "`date_order`")

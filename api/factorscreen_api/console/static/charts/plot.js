@@ -1,5 +1,6 @@
 // Every chart goes through `plot`, which thins it, escapes its texts and gives it one look.
 import { fill, go, h, note, refusal } from "../lib/dom.js";
+import { asDate } from "./dates.js";
 import { thin } from "./thin.js";
 
 // Okabe and Ito's colours, which colour-blind readers can tell apart, and two more.
@@ -35,10 +36,13 @@ const CONFIG = {
 
 /**
  * `x` and `y` are the axes' titles. Any other option is a part of Plotly's layout.
+ * `dateUnit`, which `timeAxis` gives, turns the traces' `x` into dates.
  * A trace's `customdata` has the addresses that its points open.
  */
-export function plot(traces, { x, y, xaxis, yaxis, caption, height = 340, ...layout } = {}) {
+export function plot(traces, options = {}) {
+  const { x, y, xaxis, yaxis, dateUnit, caption, height = 340, ...layout } = options;
   const thinned = thin(traces.flat().filter(Boolean));
+  const dated = (trace) => ({ ...trace, x: trace.x.map((time) => asDate(time, dateUnit)) });
   const axis = (text, own) => ({
     title: { text, standoff: 8 },
     gridcolor: "#e9edf1",
@@ -53,7 +57,7 @@ export function plot(traces, { x, y, xaxis, yaxis, caption, height = 340, ...lay
   });
   chart.style.setProperty("--height", `${height}px`);
   chart.figure = escaped({
-    data: thinned.traces,
+    data: dateUnit ? thinned.traces.map(dated) : thinned.traces,
     layout: {
       font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: INK },
       margin: { l: 10, r: 14, t: 26, b: 10 },

@@ -85,7 +85,7 @@ def _are_surely_times(table: Table, timed: list[int], beside_names: bool) -> boo
     dated = [is_date(table.heads[column]) for column in timed]
     if any(dated):
         return all(dated)
-    clock = times.head_times(table, timed, Layout())
+    clock = times.head_times(table, timed, Layout()).times
     if not (clock[1:] > clock[:-1]).all():
         return False
     if beside_names and (not table.heads[0] or np.isin(clock, np.arange(1800, 2200)).all()):

@@ -34,9 +34,9 @@ def read_long(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
         check_ragged_size(lengths.tolist(), len(plan.values))
     # The values alone, before they are padded. `read_file` counts the rest.
     check_expansion(8 * len(lengths) * int(lengths.max()) * len(plan.values), table.file_bytes)
-    clock = None
+    clock, date_unit = None, None
     with roles.unless_times_are_stated(table, layout):
-        clock = roles.read_times(table, plan, layout)
+        clock, date_unit = roles.read_times(table, plan, layout) or (None, None)
     order = order_rows(table, plan, groups, clock, may_tie=bool(layout.times or layout.rate))
 
     def padded(cells: NDArray[Any], blank: float) -> NDArray[Any]:
@@ -53,13 +53,14 @@ def read_long(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
         times = None
         table.notes.append("The frames' numbers put the rows in order, and are not seconds.")
     if times is not None and plan.pupil and holds_dates(table, plan.roles["time"]):
-        times = (times - times[:, :1]).round(6)
+        times, date_unit = (times - times[:, :1]).round(6), None
         table.notes.append("Each curve's times count from its first sample.")
     valid = roles.read_valid(table, plan)
     texts: dict[str, Any] = groups.texts
     return SeriesSet.of(
         padded(table.numbers(plan.values), np.nan),
         times,
+        date_unit=date_unit,
         lengths=lengths,
         onsets=groups.onsets,
         valid=None if valid is None else padded(valid, False),

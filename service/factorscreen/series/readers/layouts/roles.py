@@ -105,14 +105,17 @@ def read_valid(table: Table, plan: Plan) -> NDArray[np.bool_] | None:
     return yes.to_numpy()
 
 
-def read_times(table: Table, plan: Plan, layout: Layout) -> NDArray[np.float64] | None:
+def read_times(table: Table, plan: Plan, layout: Layout) -> times.Clock | None:
     if "time" not in plan.roles:
         return None
     column = plan.roles["time"]
     clock = times.column_times(table, column, plan.calendar, layout)
     if not times.holds_dates(table, column):
         unit = times.time_unit(plan.time_head, layout)
-        return times.in_seconds(table, clock, unit if plan.pupil else layout.time_unit, "times")
+        unit = unit if plan.pupil else layout.time_unit
+        if unit:
+            return times.Clock(times.in_seconds(table, clock.times, unit, "times"))
+        return clock
     if layout.time_unit not in (None, "s"):
         problem = f"is no number of {layout.time_unit}. Leave `time_unit` out."
         raise table.refusal("conflicting_fields", 0, column, problem)

@@ -4,7 +4,6 @@ import re
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
 from factorscreen.limits import check_expansion, check_size
@@ -25,9 +24,10 @@ _BROKEN = re.compile(r"\d[.,]\d|^#.|^-?inf")
 def read_wide(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
     check_size(len(table), len(plan.values), 1)
     check_expansion(8 * len(table) * len(plan.values), table.file_bytes)
-    columns, clock = plan.values, None
+    columns, heads = plan.values, None
     with roles.unless_times_are_stated(table, layout):
-        columns, clock = _timed_columns(table, plan, layout)
+        columns, heads = _timed_columns(table, plan, layout)
+    clock, date_unit = heads or (None, None)
     values = table.numbers(columns)
     lengths = None
     if table.short_line:
@@ -41,26 +41,28 @@ def read_wide(table: Table, plan: Plan, layout: Layout) -> SeriesSet:
     onsets = roles.read_onsets(table, plan, layout)
     if onsets is not None:
         table.check(np.isnan(onsets), "missing_cell", plan.roles["onset"], roles.NO_ONSET)
-    return SeriesSet.of(values, clock, lengths=lengths, onsets=onsets, **texts)
+    return SeriesSet.of(values, clock, date_unit=date_unit, lengths=lengths, onsets=onsets, **texts)
 
 
 def _timed_columns(
     table: Table, plan: Plan, layout: Layout
-) -> tuple[list[int], NDArray[np.float64] | None]:
+) -> tuple[list[int], times.Clock | None]:
     """The columns of values in the order of time, and their times if the heads give any."""
     columns = plan.values
     heads = [table.heads[column] for column in columns]
     if len(times.time_heads(heads)) < len(heads):
         return columns, None
     _check_no_column_is_lost(table, plan, layout)
-    clock = times.head_times(table, columns, layout, plan.time_head if plan.pupil else "")
+    clock, date_unit = times.head_times(
+        table, columns, layout, plan.time_head if plan.pupil else ""
+    )
     has_unit = layout.time_unit or unit_of(heads[-1]) or unit_of(plan.time_head)
     if plan.pupil and times.counts_samples(clock) and not has_unit:
         table.notes.append("The heads count samples, so they were not taken for seconds.")
         return columns, None
     if len(clock) > 1 and (clock[1:] < clock[:-1]).all():
         table.notes.append("The columns run from last to first and were turned round.")
-        return columns[::-1], clock[::-1]
+        return columns[::-1], times.Clock(clock[::-1], date_unit)
     if (backwards := clock[1:] <= clock[:-1]).any():
         place = int(backwards.argmax())
         raise Refusal(
@@ -68,7 +70,7 @@ def _timed_columns(
             f"In the header, the time {quoted(heads[place + 1])} follows {quoted(heads[place])}. "
             "Correct it, give `times` or `rate`, or set `header=false` if that row is data.",
         )
-    return columns, clock
+    return columns, times.Clock(clock, date_unit)
 
 
 def _check_no_column_is_lost(table: Table, plan: Plan, layout: Layout) -> None:

@@ -8,12 +8,19 @@ import polars as pl
 from numpy.typing import NDArray
 
 from factorscreen.errors import Refusal
+from factorscreen.series.series_set import DateUnit
 
 Refuse = Callable[[str, int, str], Refusal]
 """Makes the refusal of a cell from a code, the cell's place and the problem."""
 
 MIDNIGHT = re.compile(r" 00:00:00(\.0+)?$")
 """What a spreadsheet adds to a date alone."""
+
+NOTES: dict[DateUnit, str] = {
+    "seconds": "Dates with times of day were turned into seconds since 1970-01-01 UTC.",
+    "days": "Dates were turned into days since 1970-01-01.",
+    "years": "Dates were turned into years: year + (month − 1) / 12.",
+}
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
@@ -79,15 +86,15 @@ def parse_dates(cells: pl.Series, order: str | None, refuse: Refuse) -> pl.Serie
     return best
 
 
-def date_numbers(dates: pl.Series) -> tuple[NDArray[np.float64], str]:
-    """The dates in the largest unit that keeps their steps even, and a note that names it."""
+def date_numbers(dates: pl.Series) -> tuple[NDArray[np.float64], DateUnit]:
+    """The dates in the largest unit that keeps their steps even, and that unit."""
     seconds = dates.dt.epoch("us").to_numpy() / 1e6
     if (seconds % 86_400).any():
-        return seconds, "Dates with times of day were turned into seconds since 1970-01-01 UTC."
+        return seconds, "seconds"
     if dates.dt.day().n_unique() > 1 and (dates != dates.dt.month_end()).any():
-        return seconds / 86_400, "Dates were turned into days since 1970-01-01."
+        return seconds / 86_400, "days"
     years = dates.dt.year().to_numpy() + (dates.dt.month().to_numpy() - 1) / 12
-    return years, "Dates were turned into years: year + (month − 1) / 12."
+    return years, "years"
 
 
 def _parse(spelt: pl.Series, day: str) -> pl.Series:

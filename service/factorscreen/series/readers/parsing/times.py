@@ -4,6 +4,7 @@ import calendar
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -16,6 +17,7 @@ from factorscreen.series.readers.parsing.heads import PER_SECOND, bare, unit_of
 from factorscreen.series.readers.parsing.numbers import is_number
 from factorscreen.series.readers.table import Table
 from factorscreen.series.readers.wording import quoted
+from factorscreen.series.series_set import DateUnit
 
 Times = NDArray[np.float64]
 
@@ -30,6 +32,11 @@ _TIME_HEAD = re.compile(
 _MONTHS = {calendar.month_abbr[month].lower(): str(month) for month in range(1, 13)}
 
 
+class Clock(NamedTuple):
+    times: Times
+    date_unit: DateUnit | None = None
+
+
 def time_heads(heads: Sequence[str]) -> list[int]:
     """The columns whose heads are times."""
     heads = [unicodedata.normalize("NFKC", head) for head in heads]
@@ -41,7 +48,7 @@ def time_heads(heads: Sequence[str]) -> list[int]:
     return found
 
 
-def head_times(table: Table, columns: Sequence[int], layout: Layout, corner: str = "") -> Times:
+def head_times(table: Table, columns: Sequence[int], layout: Layout, corner: str = "") -> Clock:
     """`corner` is a head such as 'time (ms)' that stands beside the times."""
     heads = [unicodedata.normalize("NFKC", table.heads[column]) for column in columns]
 
@@ -55,8 +62,8 @@ def head_times(table: Table, columns: Sequence[int], layout: Layout, corner: str
     units = [time_unit(head, layout) if unit_of(head) else None for head in heads]
     usual = next(filter(None, reversed(units)), None) or time_unit(corner, layout)
     if len(set(units) - {None}) > 1:
-        return times / [PER_SECOND[unit or usual or "s"] for unit in units]
-    return in_seconds(table, times, usual, "times")
+        return Clock(times / [PER_SECOND[unit or usual or "s"] for unit in units])
+    return Clock(in_seconds(table, times, usual, "times"))
 
 
 def holds_dates(table: Table, column: int) -> bool:
@@ -86,7 +93,7 @@ def calendar_columns(table: Table, column: int, spare: Sequence[int]) -> list[in
     return []
 
 
-def column_times(table: Table, column: int, parts: Sequence[int], layout: Layout) -> Times:
+def column_times(table: Table, column: int, parts: Sequence[int], layout: Layout) -> Clock:
     """The times in `column`; `parts` are its `calendar_columns`."""
 
     def refuse(code: str, row: int, problem: str) -> Refusal:
@@ -104,11 +111,11 @@ def column_times(table: Table, column: int, parts: Sequence[int], layout: Layout
         if sample and not any(map(is_number, sample)):
             problem = "is not a number or a date. Correct it, or set `time_column` or `rate`."
             raise refuse("bad_time", 0, problem)
-        return table.required_numbers(column, "a time")
+        return Clock(table.required_numbers(column, "a time"))
     elif any(map(dates.is_clock, sample)):
         times, note = dates.clock_seconds(cells, refuse)
         table.notes.append(note)
-        return times
+        return Clock(times)
     return _from_dates(table, cells, layout.date_order, refuse)
 
 
@@ -142,19 +149,19 @@ def counts_samples(times: Times) -> bool:
     return times[0] in (0, 1) and bool((times == times[0] + np.arange(len(times))).all())
 
 
-def _from_dates(table: Table, cells: pl.Series, order: str | None, refuse: dates.Refuse) -> Times:
-    times, note = dates.date_numbers(dates.parse_dates(cells, order, refuse))
-    table.notes.append(note)
-    return times
+def _from_dates(table: Table, cells: pl.Series, order: str | None, refuse: dates.Refuse) -> Clock:
+    times, unit = dates.date_numbers(dates.parse_dates(cells, order, refuse))
+    table.notes.append(dates.NOTES[unit])
+    return Clock(times, unit)
 
 
-def _from_calendar(table: Table, year: int, parts: Sequence[int]) -> Times:
+def _from_calendar(table: Table, year: int, parts: Sequence[int]) -> Clock:
     years = table.required_numbers(year, "a year")
     part = {bare(table.heads[column]): _calendar_part(table, column) for column in parts}
     months = part["month"] if "month" in part else 3 * part["quarter"] - 2
     if "day" not in part:
         table.notes.append("Times are year + (month − 1) / 12, with a quarter at its first month.")
-        return years + (months - 1) / 12
+        return Clock(years + (months - 1) / 12, "years")
 
     def refuse(code: str, row: int, _: str) -> Refusal:
         return table.refusal(code, row, year, "makes no date with its month and day. Correct it.")
