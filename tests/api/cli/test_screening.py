@@ -122,7 +122,7 @@ def test_a_station_key_screens_until_it_is_revoked(cli, curves):
     as_station = {"FACTORSCREEN_KEY": key, "FACTORSCREEN_ADMIN_KEY": ADMIN_KEY}
     cli("screen", "depot", curves("member"), **as_station)
     assert "role_not_allowed" in cli.error("models", "list", **as_station)
-    assert re.search(r"north +no ", cli("drift", "depot", "--station=north").stdout)
+    assert re.search(r"north +too_few ", cli("drift", "depot", "--station=north").stdout)
     cli("screen", "depot", curves(*["non_member"] * 100, subject=""), exits=3, **as_station)
     assert cli.json("drift", "depot", "--station=north", exits=5)["stations"][0]["drifted"]
 
