@@ -21,6 +21,7 @@ def test_the_rows_are_series_or_the_variables_of_one():
     assert (of_series.structure, of_series.tau, of_series.rank) == ("periodic", 10, 2)
     assert (of_series.series[0], of_variables.series[0]) == ("1", "v1")
     assert_allclose(of_variables.fitted, of_series.weights @ of_series.latent_series, atol=1e-12)
+    assert_allclose(of_variables.values, DATA)
     penalty = of_series.penalty_constant * 2 * (12 + 10 + 4)
     assert_allclose(of_series.candidates[0].criterion, of_series.residual_sum_of_squares + penalty)
     assert not of_series.warnings

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
 
-from factorscreen.analyses.orbit import KIND
+from factorscreen.analyses.orbit import KIND, orbit
 from factorscreen.errors import Refusal
+from factorscreen.series.data import Data
 from factorscreen.series.series_set import SeriesSet
 from tests.analyses.running import late_refusal, refusal, run
 
@@ -56,9 +57,16 @@ def test_components_are_ranked_like_variables():
     assert_array_equal(alone.ranking_points, run(KIND, scores[None]).ranking_points)
 
 
-def test_the_total_is_selected_with_the_variables():
-    options = KIND.options(variables=["a", "b"], total="gdp")
-    assert options.variables == ["a", "b", "gdp"]
+@pytest.mark.parametrize(
+    ("series", "part"),
+    [
+        (SeriesSet.of(WALKS, variables=[*"abc"]), {"variables": ["b", "a"]}),
+        (SeriesSet.of(WALKS[0].T, ids=[*"abc"]), {"series": ["b", "a"], "variables": ["value"]}),
+    ],
+)
+def test_the_total_is_selected_with_the_variables_or_the_series(series, part):
+    found = orbit(Data(series), total="c", **part)
+    assert (found.variables, found.multipliers.total) == (["b", "a"], "c")
 
 
 def test_a_large_result_is_compact_and_says_so():

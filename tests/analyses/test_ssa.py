@@ -60,11 +60,19 @@ def test_automatic_groups_are_the_trend_and_each_oscillation():
     assert_allclose(found.reconstructions[1, :, 0], SINE, atol=0.15)
 
 
+def test_groups_that_overlap_are_combined_with_each_component_once():
+    apart, shared = (ssa(SIGNAL, groups=[[1, 2], last]) for last in ([3], [2, 3]))
+    assert (apart.combined, apart.warnings) == (None, [])
+    assert_allclose(shared.combined, apart.reconstructions.sum(axis=0))
+    assert "Component 2 is in more than one group" in shared.warnings[0]
+
+
 @pytest.mark.parametrize(("noise", "error"), [(0, 1e-6), (0.1, 0.15)])
 def test_gaps_are_filled_from_the_signal(noise, error):
     values = with_gaps(SIGNAL + noise * NOISE, slice(0, 3), slice(100, 130), slice(5, None, 17))
     found, gaps = ssa(values, window=72, components=6, fill_gaps=True), np.isnan(values)
     assert found.filled_count == gaps.sum()
+    assert (found.filled[:, 0] == gaps).all()
     assert (found.values[~gaps, 0] == values[~gaps]).all()
     assert_allclose(found.values[gaps, 0], SIGNAL[gaps], atol=error)
 

@@ -28,6 +28,7 @@ from factorscreen.series.series_set import SeriesSet
 from factorscreen.validation import with_options
 
 MAX_GRAM_CELLS = 5_000**2
+MAX_REPEATED_CELLS = 2_000_000
 CANDIDATES_SHOWN = 5
 
 
@@ -45,6 +46,8 @@ class FactorizationFindings(Findings):
     """The rows: the series, or the variables of a single series."""
     times: Vector = axes("time")
     """The samples' times."""
+    values: Matrix | None = axes("series", "time", default=None)
+    """X, the data; null if that is over 2,000,000 numbers."""
     structure: Structure
     """The structure given or selected."""
     rank: int
@@ -116,6 +119,7 @@ def run(
         series=names,
         times=shapes.common_times(series),
         date_unit=series.date_unit,
+        values=data.copy() if data.size <= MAX_REPEATED_CELLS else None,
         structure=structure,
         rank=rank,
         tau=tau,

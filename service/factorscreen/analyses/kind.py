@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Generic, Self, TypeVar
 
 from pydantic import Field
 
@@ -24,6 +24,10 @@ class Selection(Options):
     """The series to use, in this order: by id, or without one by place ("1")."""
     time_range: TimeRange | None = None
     """The first and last time to use, both included; from the onset, where onsets differ."""
+
+    def completed(self, series: SeriesSet) -> Self:
+        """With any part of `series` that another option needs."""
+        return self
 
 
 KindOptions = TypeVar("KindOptions", bound=Selection)

@@ -2,14 +2,16 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from factorscreen.analyses.even_times import EvenTimesOptions
 from factorscreen.analyses.findings import Findings
+from factorscreen.analyses.shapes import series_names
 from factorscreen.limits import MAX_LENGTH, MAX_VARIABLES
 from factorscreen.methods.orbit.development import OrbitOpposition
 from factorscreen.methods.orbit.relations import Code
 from factorscreen.schema import Cube, IntMatrix, Matrix, Result, Text, Vector, axes
+from factorscreen.series.series_set import SeriesSet
 
 
 class OrbitOptions(EvenTimesOptions):
@@ -22,13 +24,15 @@ class OrbitOptions(EvenTimesOptions):
     components: Annotated[int, Field(ge=1, le=MAX_VARIABLES)] | None = None
     """How many principal components to use; by default all."""
     total: Text | None = None
-    """The variable (such as GDP) to compute multipliers for. It is not ranked itself."""
+    """The variable or series (such as GDP) to compute multipliers for. It is not ranked itself."""
 
-    @model_validator(mode="after")
-    def _select_total(self) -> Self:
-        """`variables` need not repeat the total."""
-        if self.total and self.variables and self.total not in self.variables:
-            self.variables = [*self.variables, self.total]
+    def completed(self, series: SeriesSet) -> Self:
+        """Neither `variables` nor `series` need repeat the total."""
+        parts = {"variables": series.variables, "series": series_names(series)}
+        for field, names in parts.items():
+            chosen = getattr(self, field)
+            if chosen and self.total in names and self.total not in chosen:
+                return self.model_copy(update={field: [*chosen, self.total]})
         return self
 
 

@@ -14,6 +14,7 @@ from factorscreen.series.series_set import SeriesSet
 
 
 def select(series: SeriesSet, selection: Selection) -> SeriesSet:
+    selection = selection.completed(series)
     for field in ("variables", "series"):
         names = getattr(selection, field) or []
         if len(set(names)) < len(names):

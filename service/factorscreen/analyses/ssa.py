@@ -1,9 +1,11 @@
 """Singular spectrum analysis of one series, or of several on the same times."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from factorscreen.analyses import shapes, sizes
 from factorscreen.analyses.even_times import check_even_times
@@ -168,7 +170,8 @@ def run(options: SsaOptions, series: SeriesSet, progress: Progress) -> SsaFindin
     given = check(options, series)
     groups = [[component - 1 for component in group] for group in options.groups or []]
     signal = sorted({component for group in groups for component in group})
-    values, gap_count = given.values, int(np.isnan(given.values).sum())
+    values, gaps = given.values, np.isnan(given.values)
+    gap_count = int(gaps.sum())
     start, end = 0.8 if gap_count else 0.0, 0.05 if options.surrogates else 0.9
     if gap_count:
         values = fill_gaps(
@@ -192,6 +195,7 @@ def run(options: SsaOptions, series: SeriesSet, progress: Progress) -> SsaFindin
         date_unit=series.date_unit,
         values=values.T.copy(),  # or it could be the caller's own array
         filled_count=gap_count,
+        filled=_by_time(gaps.astype(np.int8)) if gap_count else None,
         singular_values=triples.values,
         **fields_from(parts, SsaFindings),
         eigenvectors=_by_time(triples.left),
@@ -202,6 +206,12 @@ def run(options: SsaOptions, series: SeriesSet, progress: Progress) -> SsaFindin
         reconstructions=_by_time(reconstruction.grouped_series(elementary, groups)),
         warnings=given.warnings,
     )
+    if shared := _shared_components(findings.groups):
+        findings.combined = _by_time(reconstruction.grouped_series(elementary, [signal])[0])
+        findings.warnings.append(
+            f"Component {shared[0]} is in more than one group, so the reconstructions do not add "
+            "up. `combined` counts each component once."
+        )
     if options.forecast:
         _add_forecast(findings, options, given, parts, elementary, signal)
     if options.surrogates:
@@ -209,6 +219,11 @@ def run(options: SsaOptions, series: SeriesSet, progress: Progress) -> SsaFindin
         test = compare_with_red_noise(values, parts, options.surrogates, rng, report)
         findings = findings.model_copy(update=vars(test))
     return findings
+
+
+def _shared_components(groups: list[list[int]]) -> list[int]:
+    counts = Counter(component for group in groups for component in group)
+    return [component for component, count in counts.items() if count > 1]
 
 
 def _add_forecast(
@@ -252,7 +267,7 @@ def _principal_components(parts: Decomposition) -> Floats | None:
     return np.ascontiguousarray(scores.reshape(len(triples), parts.channels, -1).T)
 
 
-def _by_time(array: Floats) -> Floats:
+def _by_time(array: NDArray[Any]) -> NDArray[Any]:
     return np.ascontiguousarray(array.swapaxes(-1, -2))
 
 

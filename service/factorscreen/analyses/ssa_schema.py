@@ -7,7 +7,7 @@ from pydantic import Field
 from factorscreen.analyses.even_times import EvenTimesOptions
 from factorscreen.analyses.findings import Findings
 from factorscreen.limits import MAX_LENGTH
-from factorscreen.schema import Cube, Matrix, Vector, axes
+from factorscreen.schema import Cube, IntMatrix, Matrix, Vector, axes
 
 MAX_COMPONENTS = 2_000
 
@@ -45,6 +45,8 @@ class SsaFindings(Findings):
     """What was analysed: differenced and with its gaps filled, if that was asked."""
     filled_count: int
     """How many of `values` were filled."""
+    filled: IntMatrix | None = axes("time", "variable", default=None)
+    """1 where `values` was filled, and 0 where it was observed; null without gaps."""
     window: int
     """The window given or chosen."""
     singular_values: Vector = axes("component")
@@ -65,6 +67,8 @@ class SsaFindings(Findings):
     """The components of each reconstruction, as given or found."""
     reconstructions: Cube = axes("group", "time", "variable")
     """Each group's part of `values`."""
+    combined: Matrix | None = axes("time", "variable", default=None)
+    """Where groups overlap: all their components, each once. Otherwise that is the groups' sum."""
     forecast: Matrix | None = axes("forecast_time", "variable", default=None)
     """The continuation of `values`, from the grouped components."""
     level_forecast: Matrix | None = axes("forecast_time", "variable", default=None)

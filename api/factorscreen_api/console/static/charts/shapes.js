@@ -1,8 +1,9 @@
 // The kinds of chart that several pages draw.
 import { note } from "../lib/dom.js";
+import { select } from "../lib/fields.js";
 import { fixed } from "../lib/format.js";
 import { BLUE, GREY, INK, lineStyle, markerStyle, plot } from "./plot.js";
-import { pick, range, spread } from "./thin.js";
+import { pick, range, spread, stretches } from "./thin.js";
 
 const MOST_LINES = 12;
 const MOST_CURVES = 250;
@@ -20,6 +21,9 @@ export const line = (x, y, name, style, more) => ({
   ...more,
 });
 
+/** The data, broad and pale, so that a fit shows on top of them. */
+export const dataLine = (x, y, name = "Data") => line(x, y, name, { color: "#b3bec9", width: 3.5 });
+
 /** The remark that goes with drawing only some of a list. */
 export const partOf = (shown, total, what) =>
   shown < total ? `Drawn: ${shown} of ${total.toLocaleString("en")} ${what}.` : "";
@@ -27,6 +31,17 @@ const captioned = (options, remark) => ({
   ...options,
   caption: `${options.caption ?? ""} ${remark}`.trim(),
 });
+
+/** A choice among the `stretches` of a list that is too long to draw at once. */
+export const stretchChoice = (label, length, size, step) =>
+  select(
+    label,
+    stretches(length, size, step).map((own) => [
+      own,
+      `${own[0] + 1} to ${own.at(-1) + 1} of ${length}`,
+    ]),
+    { label },
+  );
 
 /** One line for each column of `matrix`. */
 export function columnLines(x, matrix, names, options) {

@@ -11,6 +11,12 @@ export const range = (length, start = 0) => Array.from({ length }, (_, place) =>
 export const spread = (length, most) =>
   range(Math.min(length, most)).map((n) => Math.floor(n * Math.max(length / most, 1)));
 
+/** The places in a list of `length`, in stretches of `size` that begin `step` apart. */
+export const stretches = (length, size, step = size) =>
+  range(1 + Math.ceil(Math.max(length - size, 0) / step)).map((n) =>
+    range(Math.min(size, length - n * step), n * step),
+  );
+
 export function thin(traces) {
   const size = (trace) =>
     trace.type === "heatmap" ? trace.z.length * trace.z[0].length : trace.x.length;

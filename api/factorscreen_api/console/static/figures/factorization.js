@@ -1,5 +1,7 @@
 import { loadings } from "../charts/components.js";
-import { bundle, column, columnLines } from "../charts/shapes.js";
+import { timeAxis } from "../charts/dates.js";
+import { lineStyle, plot } from "../charts/plot.js";
+import { bundle, column, columnLines, dataLine, line } from "../charts/shapes.js";
 import { card, grid, tiles } from "../lib/dom.js";
 import { select } from "../lib/fields.js";
 import { number, words } from "../lib/format.js";
@@ -30,7 +32,7 @@ export default function figures(result) {
         times,
         times.map((_, time) => column(latent, time)),
         names,
-        { x: "Time", y: "Value" },
+        { ...timeAxis(result), y: "Value" },
       ),
     ),
     grid(
@@ -41,14 +43,30 @@ export default function figures(result) {
   ];
 }
 
-function trends({ series, times, fitted }) {
-  const choices = [[[...series.keys()], "All"], ...series.map((name, n) => [[n], name])];
-  return switchable([select("series", choices)], (places) => {
-    const trend = (n) => ({ x: times, y: fitted[places[n]], hovertext: series[places[n]] });
-    return bundle(
-      places.map(() => ""),
-      trend,
-      { x: "Time", y: "Fitted value" },
-    );
-  });
+function trends(result) {
+  const choices = [[null, "All, without the data"], ...result.series.map((name, n) => [n, name])];
+  return switchable([select("series", choices, { value: 0 })], (n) =>
+    n === null ? allFits(result) : fitOverData(result, n),
+  );
+}
+
+function allFits(result) {
+  const { series, times, fitted } = result;
+  return bundle(
+    series.map(() => ""),
+    (n) => ({ x: times, y: fitted[n], hovertext: series[n] }),
+    { ...timeAxis(result), y: "Fitted value" },
+  );
+}
+
+function fitOverData(result, n) {
+  const { series, times, values, fitted } = result;
+  return plot(
+    [values && dataLine(times, values[n]), line(times, fitted[n], "Fit", lineStyle(0, 1.6))],
+    {
+      ...timeAxis(result),
+      y: series[n],
+      caption: !values && "This result does not hold the data, so the fit is drawn alone.",
+    },
+  );
 }

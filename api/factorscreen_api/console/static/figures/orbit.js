@@ -1,9 +1,10 @@
 import { componentNames, loadings, placeChoice, planeChoice } from "../charts/components.js";
+import { timeAxis, timeText } from "../charts/dates.js";
 import { BLUE, INK, plot } from "../charts/plot.js";
 import { bars, column, columnLines, heatmap, nameTicks, partOf } from "../charts/shapes.js";
 import { range } from "../charts/thin.js";
 import { card, grid, note } from "../lib/dom.js";
-import { percent, some } from "../lib/format.js";
+import { count, percent, some } from "../lib/format.js";
 import { switchable } from "../lib/forms.js";
 import { table } from "../lib/tables.js";
 
@@ -17,7 +18,7 @@ export default function figures(result) {
     card(
       "Ranking points",
       columnLines(times, result.smoothed_points, variables, {
-        x: "Time",
+        ...timeAxis(result),
         y: `Points, averaged over ${result.smoothing}`,
         height: 380,
       }),
@@ -44,7 +45,8 @@ export default function figures(result) {
   ];
 }
 
-function kickStarters({ times, kick_starters, variables }) {
+function kickStarters(result) {
+  const { times, kick_starters, variables } = result;
   const places = new Map(variables.map((name, place) => [name, place]));
   const y = kick_starters.map((name) => places.get(name) ?? null);
   return plot(
@@ -58,7 +60,7 @@ function kickStarters({ times, kick_starters, variables }) {
       },
     ],
     {
-      x: "Time",
+      ...timeAxis(result),
       yaxis: {
         ...nameTicks(variables),
         range: [variables.length - 0.5, -0.5],
@@ -69,29 +71,41 @@ function kickStarters({ times, kick_starters, variables }) {
   );
 }
 
-function orbit({ values, sample_times, variables, leads }, across, up) {
+function orbit(result, across, up) {
+  const { values, sample_times, variables, date_unit } = result;
   // A stretch, since a thinned orbit would turn the wrong way.
   const [rows, times] = [values, sample_times].map((list) => list.slice(-MOST_IN_AN_ORBIT));
   const [x, y] = [column(rows, across), column(rows, up)];
-  const hovertext = times.map((time) => String(+time.toPrecision(6)));
+  const hovertext = times.map((time) => timeText(time, date_unit));
   const every = Math.ceil(times.length / MOST_DATED);
   const trace = {
     x,
     y,
     hovertext,
     text: hovertext.map((time, n) => (n % every ? "" : time)),
+    cliponaxis: false,
     textposition: "top center",
     textfont: { size: 10, color: INK },
     mode: "lines+markers+text",
     line: { color: BLUE, width: 1 },
     marker: { symbol: "arrow", angleref: "previous", size: 9 },
   };
-  const lead =
-    across !== up
-      ? `${variables[across]} leads at ${percent(leads[across][up])} of the times.`
-      : "";
+  const lead = across === up ? "" : whoLeads(result, across, up);
   const caption = `${lead} ${partOf(rows.length, values.length, "times, the last")}`;
   return plot([trace], { x: variables[across], y: variables[up], height: 400, caption });
+}
+
+function whoLeads({ variables, leads, times }, one, other) {
+  const [first, second] = leads[one][other] >= leads[other][one] ? [one, other] : [other, one];
+  const [more, less] = [leads[first][second], leads[second][first]];
+  const [leader, follower] = [variables[first], variables[second]];
+  const all = count(times.length, "time");
+  if (!more) return `Neither leads at any of ${all}.`;
+  const shares = `${leader} leads at ${percent(more)} of ${all}, and ${follower} at ${percent(less)}.`;
+  // Two standard deviations of the margin that tosses of a coin would give.
+  const chance = 2 * Math.sqrt((more + less) / times.length);
+  if (more - less <= chance) return `Neither leads clearly: ${shares}`;
+  return `${more >= 2 * less ? "A clear" : "A slight"} lead: ${shares}`;
 }
 
 function developmental({ inputs, explained, eigenvectors, oppositions }) {
