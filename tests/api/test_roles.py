@@ -51,6 +51,7 @@ TABLE = {
         GET /v1/models/{name}/versions
         GET /v1/models/{name}/versions/{version}
         GET /v1/models/{name}/versions/{version}/export
+        GET /v1/models/{name}/versions/{version}/refit
         GET /v1/models/{name}/versions/{version}/replay
         GET /v1/models/{name}/drift
         GET /v1/models/{name}/people

@@ -1,5 +1,6 @@
 """Replay the records through a version, and activate it."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -44,11 +45,15 @@ def activate(
         found = session.client.replay(model, version) if replay else None
     except (Refusal, Unreachable) as refusal:  # which must not stand in the way of a rollback
         trouble = explained(refusal)
-    answer = session.client.activate(model, version)
     if trouble:
         note(f"The records could not be replayed: {trouble}")
     if found and not session.as_json:
         _summarise(found)
+        # A script is warned and goes on, since nobody is there to answer.
+        attended = sys.stdin.isatty() and sys.stdout.isatty()
+        if attended and (found["warnings"] or found["new_retakes"]):
+            typer.confirm(f"Activate version {version}?", abort=True)
+    answer = session.client.activate(model, version)
     session.show(
         answer | {"replay": found}, f"Version {version} of {model} now answers screenings."
     )
@@ -65,6 +70,8 @@ def _view_replay(found: Fields) -> None:
 
 
 def _summarise(found: Fields) -> None:
+    for warning in found["warnings"]:
+        say(f"Warning: {warning}")
     if not found["visits"]:
         say("There are no records to replay.")
         return

@@ -41,7 +41,11 @@ def cancel(session: Session, id: str) -> None:
 
 def run_job(session: Session, kind: str, dataset: str | None, options: Fields, wait: bool) -> Any:
     """The job, once it has succeeded. Without `wait`, the command prints it and ends here."""
-    job = session.client.submit(kind, dataset, **options)
+    try:
+        job = session.client.submit(kind, dataset, **options)
+    except OUTAGES as error:
+        advice = "The job may have been queued: `factorscreen jobs list`."
+        raise Failure(f"{explained(error)} {advice}") from None
     if not wait:
         session.show(job, f"Follow it with: factorscreen jobs wait {job['id']}")
         raise typer.Exit

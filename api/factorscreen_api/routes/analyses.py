@@ -1,6 +1,7 @@
 """Typed routes are made for each kind of analysis. The others serve all kinds."""
 
 from enum import StrEnum
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import Query, Response
@@ -16,6 +17,7 @@ from factorscreen.resources.jobs import Job
 from factorscreen.resources.results import ResultFilter, ResultHeader
 from factorscreen.schema import Text
 from factorscreen.server.analyses import request_type
+from factorscreen_api.routes.jobs import Submitted
 from factorscreen_api.routing import ANALYSTS, Id, Uses, json_with_arrays, router_for
 
 router = router_for("analyses", ANALYSTS)
@@ -33,8 +35,8 @@ def _add_routes(kind: Kind[Any, Any]) -> None:
     request = request_type(kind)
 
     @router.post(path, name=f"run_{name}", status_code=202, description=kind.summary)
-    def run(service: Uses, options: request) -> Job:  # type: ignore[valid-type]
-        return service.analyses.submit(kind, options)
+    def run(service: Uses, options: request, submitted: Submitted) -> Job:  # type: ignore[valid-type]
+        return submitted.once(partial(service.analyses.submit, kind, options))
 
     @router.get(f"{path}/{{id}}", name=f"get_{name}", response_model=STORED[kind.name])
     def get(service: Uses, id: Id) -> Response:

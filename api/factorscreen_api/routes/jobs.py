@@ -1,17 +1,40 @@
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import Query, Request
+from fastapi import Depends, Query, Request
 
 from factorscreen.resources.base import Page
 from factorscreen.resources.jobs import Job, JobFilter
-from factorscreen.server.handlers import EVALUATION, FIT
+from factorscreen.server.handlers import FIT
 from factorscreen.server.jobs.queue import StoredJob
-from factorscreen_api.routing import ANALYSTS, Id, Uses, light, router_for
+from factorscreen.server.results import EVALUATION
+from factorscreen.server.screenings.pipeline import Origin
+from factorscreen_api.routes.screenings import IdempotencyKey
+from factorscreen_api.routing import ANALYSTS, CalledBy, Id, Uses, light, router_for
 
 MAX_WAIT_SECONDS = 3600
 
 router = router_for("jobs", ANALYSTS)
+
+
+@dataclass
+class Submission:
+    """A request for a job. However often it is sent under one key, it makes one."""
+
+    service: Uses
+    caller: CalledBy
+    http: Request
+    key: IdempotencyKey = None
+
+    def once(self, submit: Callable[[Origin], StoredJob]) -> Job:
+        scope = self.http.scope
+        origin = Origin.of(self.caller, self.key, scope["route"].path, scope["body"])
+        return _linked(self.service.jobs.once(origin, submit), self.http)
+
+
+Submitted = Annotated[Submission, Depends()]
 
 
 @router.get("/jobs")

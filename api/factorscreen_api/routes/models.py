@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated
 
 from fastapi import Path, Query
@@ -14,8 +15,10 @@ from factorscreen.resources.models import (
     Activation,
     Baseline,
     FitRequest,
+    ModelFilter,
     ModelName,
     ModelVersion,
+    Refit,
     StoredModel,
     VersionHeader,
     VersionNumber,
@@ -24,9 +27,11 @@ from factorscreen.resources.people import PeopleFilter, Person, PersonSummary
 from factorscreen.resources.replays import Replay, ReplayFilter
 from factorscreen.schema import Text
 from factorscreen.server.handlers import submit_fit
+from factorscreen.server.refits.again import refit_of
 from factorscreen.server.refits.replay import replay
 from factorscreen.server.screenings import people
 from factorscreen.server.screenings.drift import acknowledge, drift_report
+from factorscreen_api.routes.jobs import Submitted
 from factorscreen_api.routing import ADMINS, ANALYSTS, Id, Paged, Uses, router_for
 
 router = router_for("models", ANALYSTS, readers=("supervisor",))
@@ -37,14 +42,14 @@ ChosenVersion = Annotated[VersionNumber | None, Query(description="The active on
 
 
 @router.post("/models", status_code=202)
-def fit_model(service: Uses, request: FitRequest) -> Job:
+def fit_model(service: Uses, request: FitRequest, submitted: Submitted) -> Job:
     """Fit a new version. The first is active at once; a later one waits for its activation."""
-    return submit_fit(service, request)
+    return submitted.once(partial(submit_fit, service, request))
 
 
 @router.get("/models")
-def list_models(service: Uses, paging: Paged) -> Page[StoredModel]:
-    return service.catalog.page(paging)
+def list_models(service: Uses, filter: Annotated[ModelFilter, Query()]) -> Page[StoredModel]:
+    return service.catalog.page(filter)
 
 
 @router.get("/models/{name}")
@@ -54,7 +59,7 @@ def get_model(service: Uses, name: Id) -> StoredModel:
 
 @router.delete("/models/{name}", status_code=204)
 def delete_model(service: Uses, name: Id) -> None:
-    """Refused while any screening is recorded with it."""
+    """Its baselines and evaluations go with it. Refused while any screening is recorded with it."""
     service.catalog.delete(name)
 
 
@@ -85,6 +90,12 @@ def get_version(service: Uses, name: Id, version: Number) -> ModelVersion:
 @router.get("/models/{name}/versions/{version}/export")
 def export_version(service: Uses, name: Id, version: Number) -> ModelFile:
     return service.catalog.export(name, version)
+
+
+@router.get("/models/{name}/versions/{version}/refit")
+def get_refit(service: Uses, name: Id, version: Number) -> Refit:
+    """The request that fits this version again, and whether its dataset is as it was."""
+    return refit_of(service, name, version)
 
 
 @router.post("/models/{name}/versions/{version}/recalibrations", status_code=201)

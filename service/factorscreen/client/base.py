@@ -78,7 +78,7 @@ class Base:
         return self._call("POST", f"{path}/upload" if "files" in body else path, **body)
 
     def _post_once(self, path: str, body: Body, key: str) -> Any:
-        """Post series under an `Idempotency-Key`, which makes it safe to retry."""
+        """Post under an `Idempotency-Key`, which makes it safe to retry."""
         headers = {**body.get("headers", {}), "Idempotency-Key": key}
         with advice(f"It may have been recorded: repeat it with idempotency_key={key!r}."):
             return self._post_series(path, body | {"headers": headers})

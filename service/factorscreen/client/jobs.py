@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from factorscreen.client.base import Base
 from factorscreen.client.bodies import json_body
-from factorscreen.client.connection import advice, route
+from factorscreen.client.connection import advice, checked_key, route
 from factorscreen.errors import Refusal
 
 if TYPE_CHECKING:
@@ -27,12 +27,22 @@ class JobFailed(Refusal):
 
 
 class Jobs(Base):
-    def submit(self, kind: str, dataset: Dataset | str | None = None, /, **options: Any) -> Job:
-        """Start a `fit`, an `evaluation` or an analysis, and do not wait."""
+    def submit(
+        self,
+        kind: str,
+        dataset: Dataset | str | None = None,
+        /,
+        *,
+        idempotency_key: str | None = None,
+        **options: Any,
+    ) -> Job:
+        """Start a `fit`, an `evaluation` or an analysis, and do not wait. The same
+        `idempotency_key` again gives the same job."""
+        key = checked_key(idempotency_key)
         if dataset is not None:
             options["dataset_id"] = self._dataset_id(dataset)
         paths = {"fit": route("models"), "evaluation": route("evaluations")}
-        answer = self._call("POST", paths.get(kind, route("analyses", kind)), **json_body(options))
+        answer = self._post_once(paths.get(kind, route("analyses", kind)), json_body(options), key)
         return self._as("resources.jobs.Job", answer)
 
     def wait(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
@@ -11,7 +12,7 @@ from factorscreen.client.base import File
 from factorscreen.client.bodies import json_body, read_json
 from factorscreen.client.connection import route
 from factorscreen.client.jobs import Jobs
-from factorscreen.errors import Refusal
+from factorscreen.errors import NotFound, Refusal
 
 if TYPE_CHECKING:
     from factorscreen.models.model import Model
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from factorscreen.resources.datasets import Dataset
     from factorscreen.resources.models import ModelVersion, StoredModel, VersionHeader
     from factorscreen.resources.replays import Replay
+
+_log = logging.getLogger("factorscreen.client")
 
 
 class Models(Jobs):
@@ -42,13 +45,19 @@ class Models(Jobs):
         without_suspects: bool = False,
         **changes: Any,
     ) -> dict[str, Any]:
-        """What `refit` asks for, as `submit` takes it."""
-        fitted = self.get(self._version(name, version))
-        options, suspects = fitted["options"] | {"name": name}, fitted["report"]["suspects"]
-        if not options.get("dataset_id"):
-            raise Refusal("no_dataset", "This version names no dataset. Fit one with `fit`.")
-        if changes.get("dataset_id", options["dataset_id"]) != options["dataset_id"]:
+        """What `refit` asks for, as `submit` takes it. It logs any change of the dataset."""
+        path = self._version(name, version)
+        refit, suspects = self.get(f"{path}/refit"), self.get(path)["report"]["suspects"]
+        options = refit["options"]
+        if changes.get("dataset_id") not in (None, options.get("dataset_id")):
             options["exclude"], suspects = [], []  # their numbers are the other dataset's
+        elif refit["dataset"] == "unknown":
+            raise Refusal("no_dataset", "This version names no dataset. Fit one with `fit`.")
+        elif refit["dataset"] == "deleted":
+            raise NotFound("dataset_not_found", f"{refit['warnings'][0]} Give a `dataset_id`.")
+        else:
+            for warning in refit["warnings"]:
+                _log.warning("%s", warning)
         options |= changes
         if without_suspects and not suspects:
             raise Refusal("no_suspects", "This version has no suspects in that dataset.")
@@ -69,8 +78,8 @@ class Models(Jobs):
         answer = self.get(f"{self._version(name, version)}/replay", **filters)
         return self._as("resources.replays.Replay", answer)
 
-    def models(self, limit: int | None = None) -> Iterator[StoredModel]:
-        return self._list("resources.models.StoredModel", route("models"), limit)
+    def models(self, limit: int | None = None, **filters: Any) -> Iterator[StoredModel]:
+        return self._list("resources.models.StoredModel", route("models"), limit, **filters)
 
     def model(self, name: str) -> StoredModel:
         return self._as("resources.models.StoredModel", self.get(route("models", name)))

@@ -6,7 +6,7 @@ from factorscreen.methods.class_model import Rate
 from factorscreen.models.confusion import LabelOutcome
 from factorscreen.models.options import Names
 from factorscreen.resources.models import ModelName, VersionNumber
-from factorscreen.resources.results import ResultHeader
+from factorscreen.resources.results import ResultFilter, ResultHeader
 from factorscreen.schema import Options, Result, Text
 
 
@@ -27,6 +27,10 @@ class EvaluationRequest(Options):
     """The labels of curves that should be members; those the model was fitted on by default."""
     cases: Names | None = None
     """The labels of curves that should be caught; all others by default."""
+
+
+class EvaluationFilter(ResultFilter):
+    model: Text | None = None
 
 
 class Outcome(Result):

@@ -1,7 +1,9 @@
 """Jobs."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import Field
 
 from factorscreen.resources.base import Paging, Stored
 from factorscreen.schema import Result
@@ -17,6 +19,8 @@ class JobError(Result):
 class Job(Stored):
     kind: str
     """`fit`, `evaluation`, or the kind of an analysis."""
+    options: dict[str, Any] = Field(default_factory=dict)
+    """Those that differ from their defaults, without `series` and any of over 200 characters."""
     status: JobStatus
     progress: float
     """From 0 to 1."""

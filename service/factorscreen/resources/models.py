@@ -1,12 +1,12 @@
 """Stored models, their versions and their baselines."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, StringConstraints
 
 from factorscreen.models.options import FitOptions
 from factorscreen.models.report import Report
-from factorscreen.resources.base import Stored
+from factorscreen.resources.base import Paging, Stored
 from factorscreen.schema import Matrix, Options, Result, Text, Vector, axes
 from factorscreen.series.json_series import Series
 from factorscreen.series.series_set import Signal
@@ -21,6 +21,11 @@ class StoredModel(Stored):
     active_version: int
     """The version that answers screenings."""
     latest_version: int
+
+
+class ModelFilter(Paging):
+    dataset_id: Text | None = None
+    """Only those with a version that was fitted on this dataset."""
 
 
 class Activation(Options):
@@ -61,6 +66,17 @@ class ModelVersion(VersionHeader):
     limits: dict[str, float]
     """Every limit that takes part in the decision."""
     report: Report
+
+
+class Refit(Result):
+    """How to fit a version again."""
+
+    options: dict[str, Any]
+    """The body for `POST /v1/models`."""
+    dataset: Literal["unchanged", "changed", "deleted", "unknown"]
+    """What has become of the dataset since the fit. An imported version names none."""
+    warnings: list[str]
+    """The same in words."""
 
 
 class Baseline(Stored):

@@ -51,3 +51,5 @@ class Replay(Result):
     """Confirmed cases that failed, and would pass."""
     changes: list[Change]
     """The latest 500."""
+    warnings: list[str] = Field(default_factory=list)
+    """Where it needs another span, set-up or baselines than the active version, records or none."""

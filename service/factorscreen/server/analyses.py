@@ -13,14 +13,14 @@ from factorscreen.analyses.selection import select
 from factorscreen.arrays import Progress
 from factorscreen.errors import Refusal
 from factorscreen.resources.analyses import TransformRequest
-from factorscreen.resources.jobs import Job
 from factorscreen.schema import Text
 from factorscreen.series.json_series import SeriesBatch, to_series_set
 from factorscreen.series.series_set import SeriesSet
 from factorscreen.server.datasets import Datasets, LoadedDataset
 from factorscreen.server.jobs.child import Publish
-from factorscreen.server.jobs.queue import JobQueue
+from factorscreen.server.jobs.queue import JobQueue, StoredJob
 from factorscreen.server.results import Results
+from factorscreen.server.screenings.pipeline import Origin
 
 _EXAMPLE = ConfigDict(
     json_schema_extra={"examples": [{"dataset_id": "00657f1c2a9b3c41d2e5f60718a"}]}
@@ -53,9 +53,11 @@ class Analyses:
         self._results = results
         self._jobs = jobs
 
-    def submit(self, kind: Kind[Any, Any], options: Selection) -> Job:
+    def submit(
+        self, kind: Kind[Any, Any], options: Selection, origin: Origin | None = None
+    ) -> StoredJob:
         kind.check(options, self._selected(options)[1])
-        return self._jobs.submit(kind.name, options)
+        return self._jobs.submit(kind.name, options, origin)
 
     def run(self, kind: Kind[Any, Any], stored: Any, progress: Progress) -> Publish:
         options = request_type(kind).model_validate(stored)

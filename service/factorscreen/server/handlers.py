@@ -6,6 +6,8 @@ A request is checked when it is submitted, so that most refusals come at once.
 from functools import partial
 from typing import Any
 
+from sqlalchemy import Connection
+
 from factorscreen.analyses.kinds import KINDS
 from factorscreen.arrays import Progress
 from factorscreen.models.cohorts import check_cohort
@@ -14,16 +16,18 @@ from factorscreen.models.evaluation import choose_labels, evaluate
 from factorscreen.models.leaving_out import excluded_numbers
 from factorscreen.models.model import fit_model
 from factorscreen.resources.evaluations import EvaluationRequest, Outcome
-from factorscreen.resources.jobs import Job
 from factorscreen.resources.models import FitRequest
 from factorscreen.server.jobs.child import Handler, Publish
+from factorscreen.server.jobs.queue import StoredJob
+from factorscreen.server.models.catalog import check_kept
 from factorscreen.server.refits.passed_only import check_failures_are_in
+from factorscreen.server.results import EVALUATION
+from factorscreen.server.screenings.pipeline import Origin
 from factorscreen.server.service import Service
 from factorscreen.server.settings import Settings
 from factorscreen.server.store.database import Database
 
 FIT = "fit"
-EVALUATION = "evaluation"
 
 
 def job_handlers(settings: Settings, database: Database) -> dict[str, Handler]:
@@ -32,14 +36,14 @@ def job_handlers(settings: Settings, database: Database) -> dict[str, Handler]:
     return {FIT: partial(_fit, service), EVALUATION: partial(_evaluate, service), **analyses}
 
 
-def submit_fit(service: Service, request: FitRequest) -> Job:
+def submit_fit(service: Service, request: FitRequest, origin: Origin) -> StoredJob:
     dataset = service.datasets.load(request.dataset_id)
     series = dataset.data.series
     check_cohort(dataset.data, request)
     if request.exclude or not dataset.from_model:
         check_failures_are_in(service, dataset, request)
     numbered = request.model_copy(update={"exclude": excluded_numbers(series, request)})
-    return service.jobs.submit(FIT, numbered)
+    return service.jobs.submit(FIT, numbered, origin)
 
 
 def _fit(service: Service, stored: Any, progress: Progress) -> Publish:
@@ -48,7 +52,7 @@ def _fit(service: Service, stored: Any, progress: Progress) -> Publish:
     return service.catalog.stage(request.name, fit_model(dataset.data, request, progress), dataset)
 
 
-def submit_evaluation(service: Service, request: EvaluationRequest) -> Job:
+def submit_evaluation(service: Service, request: EvaluationRequest, origin: Origin) -> StoredJob:
     version = service.catalog.version(request.model, request.version)
     series = series_for(version.screener, service.datasets.load(request.dataset_id).data)
     labels, cases = choose_labels(
@@ -56,7 +60,7 @@ def submit_evaluation(service: Service, request: EvaluationRequest) -> Job:
     )
     # Fixed now, so that activating another version does not change the queued job.
     settled = {"version": version.number, "labels": labels, "cases": cases}
-    return service.jobs.submit(EVALUATION, request.model_copy(update=settled))
+    return service.jobs.submit(EVALUATION, request.model_copy(update=settled), origin)
 
 
 def _evaluate(service: Service, stored: Any, _progress: Progress) -> Publish:
@@ -72,4 +76,10 @@ def _evaluate(service: Service, stored: Any, _progress: Progress) -> Publish:
         is_cohort=version.options.get("dataset_id") == dataset.id,
     )
     outcome = Outcome(model=version.name, version=version.number, **findings)
-    return service.results.stage(EVALUATION, request, dataset, outcome)
+    store = service.results.stage(EVALUATION, request, dataset, outcome)
+
+    def publish(connection: Connection) -> dict[str, Any]:
+        check_kept(connection, version)
+        return store(connection)
+
+    return publish

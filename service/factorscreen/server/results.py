@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import ColumnElement, Connection, insert, select
 
 from factorscreen.errors import NotFound
 from factorscreen.resources.base import Page
+from factorscreen.resources.evaluations import EvaluationFilter
 from factorscreen.resources.ids import new_id
 from factorscreen.resources.results import ResultFilter, ResultHeader
 from factorscreen.schema import Options, Result
@@ -18,8 +19,9 @@ from factorscreen.server.datasets import LoadedDataset, holding
 from factorscreen.server.jobs.child import Publish
 from factorscreen.server.store import audit, documents, rows
 from factorscreen.server.store.database import Database
-from factorscreen.server.store.tables import results
+from factorscreen.server.store.tables import models, results
 
+EVALUATION = "evaluation"
 LONGEST_LISTED = 2000
 """Characters of JSON. A list leaves out an option that is longer, such as a large matrix."""
 
@@ -63,11 +65,20 @@ class Results:
         header = ResultHeader.from_row(row, options=options).model_dump(mode="json")
         return header | documents.load(self.database, row["document_id"])
 
-    def page(self, kinds: Collection[str], filter: ResultFilter) -> Page[ResultHeader]:
+    def page(
+        self, kinds: Collection[str], filter: ResultFilter, *conditions: ColumnElement[bool]
+    ) -> Page[ResultHeader]:
         query = select(*rows.columns(results, "whole_options")).where(
             results.c.kind.in_(kinds), *rows.matching(results, dataset_id=filter.dataset_id)
         )
-        return self.database.page(query, filter, ResultHeader.from_row)
+        return self.database.page(query.where(*conditions), filter, ResultHeader.from_row)
+
+    def evaluations(self, filter: EvaluationFilter) -> Page[ResultHeader]:
+        if filter.model is None:
+            return self.page([EVALUATION], filter)
+        # Earlier releases kept a deleted model's evaluations, which are older than its namesake.
+        made = select(models.c.id).filter_by(name=filter.model).scalar_subquery()
+        return self.page([EVALUATION], filter, _evaluates(filter.model), results.c.id > made)
 
     def delete(self, id: str, **equal: str) -> None:
         with self.database.write() as connection:
@@ -82,3 +93,13 @@ class Results:
             with suppress(NotFound):  # deleted just now
                 self.delete(id)
         return ids
+
+
+def delete_evaluations(connection: Connection, model: str) -> list[str]:
+    """Gives the ids of their documents, to purge after the commit."""
+    ids = connection.scalars(select(results.c.id).where(_evaluates(model))).all()
+    return [one for id in ids for one in documents.delete_owner(connection, results, id=id)]
+
+
+def _evaluates(model: str) -> ColumnElement[bool]:
+    return (results.c.kind == EVALUATION) & (results.c.options["model"].as_string() == model)

@@ -1,14 +1,16 @@
 """Jobs as their submitters see them: submit, read, wait, list and cancel."""
 
 import asyncio
+import json
 import time
 from collections import Counter
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, Engine, insert, select
 
-from factorscreen.errors import Conflict, TooBusy
+from factorscreen.errors import Conflict, Refusal, TooBusy, Unavailable
 from factorscreen.resources.base import Page
 from factorscreen.resources.ids import new_id
 from factorscreen.resources.jobs import Job, JobFilter
@@ -21,10 +23,16 @@ from factorscreen.server.store.space import check_room
 if TYPE_CHECKING:
     from dbos import DBOSClient
 
+    from factorscreen.server.screenings.pipeline import Origin
+
 APPLICATION = "factorscreen"
 QUEUE = WORKFLOW = "job"
 # A constant: DBOS would strand the jobs of any other version at an upgrade.
 APPLICATION_VERSION = "1"
+LONGEST_SHOWN = 200
+"""Characters of JSON. A job does not show an option that is longer."""
+
+_SHOWN = select(*rows.columns(tables.jobs, "options"))
 
 
 class StoredJob(Job):
@@ -39,7 +47,23 @@ class JobQueue:
         self._capacity = capacity
         self._closing = False
 
-    def submit(self, kind: str, options: Options) -> Job:
+    def once(self, origin: "Origin", submit: Callable[["Origin"], StoredJob]) -> StoredJob:
+        """The job of the request that `origin` repeats, as it is now; or else a new one."""
+
+        def first() -> StoredJob | None:
+            found = origin.first_rows(self._database, lambda id: _SHOWN.filter_by(id=id))
+            return _job(found[0]) if found else None
+
+        try:
+            return first() or submit(origin)
+        except Unavailable:
+            raise
+        except Refusal:  # a retry that overlaps its first request fails on the key's unique index
+            if job := first():
+                return job
+            raise
+
+    def submit(self, kind: str, options: Options, origin: "Origin | None" = None) -> StoredJob:
         id = new_id()
         check_room(self._database, 0)
         with self._database.write(lock="queue") as connection:
@@ -53,12 +77,17 @@ class JobQueue:
                 )
             given = options.model_dump(mode="json", exclude_unset=True)
             added = insert(tables.jobs).values(id=id, kind=kind, options=given, status="queued")
-            connection.execute(added.values(progress=0, attempts=0, key_id=audit.actor.get()))
+            added = added.values(brief_options=_brief(options), key_id=audit.actor.get())
+            connection.execute(added.values(progress=0, attempts=0))
+            if origin and origin.key_digest:
+                digests = {"key_digest": origin.key_digest, "body_digest": origin.body_digest}
+                claim = insert(tables.idempotency_keys).values(request_id=id, count=1, **digests)
+                connection.execute(claim)
             enqueue(connection, id)
-            return StoredJob.from_row(rows.get(connection, tables.jobs, id=id))
+            return _job(rows.get(connection, tables.jobs, id=id))
 
     def get(self, id: str) -> StoredJob:
-        return StoredJob.from_row(self._database.get(tables.jobs, id=id))
+        return _job(self._database.get(tables.jobs, id=id))
 
     async def wait(self, id: str, seconds: float) -> StoredJob:
         """The job as soon as it has ended, or as it is after `seconds`."""
@@ -76,10 +105,8 @@ class JobQueue:
         self._closing = True
 
     def page(self, filter: JobFilter) -> Page[StoredJob]:
-        query = select(*rows.columns(tables.jobs, "options")).where(
-            *rows.matching(tables.jobs, status=filter.status)
-        )
-        return self._database.page(query, filter, StoredJob.from_row)
+        query = _SHOWN.where(*rows.matching(tables.jobs, status=filter.status))
+        return self._database.page(query, filter, _job)
 
     def cancel(self, id: str) -> Job:
         """The worker sees the new status and ends the computation."""
@@ -96,6 +123,16 @@ class JobQueue:
 
     def live_workers(self) -> int:
         return sum(workers_alive(self._database).values())
+
+
+def _job(row: Mapping[Any, Any]) -> StoredJob:
+    return StoredJob.from_row(row, options=row["brief_options"] or {})
+
+
+def _brief(options: Options) -> dict[str, Any]:
+    """Without `series`, whose ids may name a subject who is erased later."""
+    chosen = options.model_dump(mode="json", exclude_defaults=True, exclude={"series"})
+    return {name: one for name, one in chosen.items() if len(json.dumps(one)) <= LONGEST_SHOWN}
 
 
 def enqueue(connection: Connection, id: str) -> None:

@@ -67,6 +67,12 @@ class Baselines:
         query = query.group_by(curve.baseline_id, curve.subject)
         return self.database.page(query, filter, BaselineHeader.from_row)
 
+    def count(self, version: Version) -> int:
+        """The people who have a baseline that serves this version."""
+        query = select(func.count(baseline_curves.c.subject.distinct()))
+        query = query.filter_by(model=version.name, setup=version.screener.setup, in_use=True)
+        return int(self.database.scalars(query)[0])
+
     def withdraw(self, name: str, subject: str) -> None:
         with self.database.write() as connection:
             if not _retire(connection, name, subject):

@@ -17,9 +17,10 @@ from factorscreen.resources.audit import Action
 from factorscreen.resources.base import Page, Paging
 from factorscreen.resources.erasure import FittedVersion
 from factorscreen.resources.ids import new_id
-from factorscreen.resources.models import ModelVersion, StoredModel, VersionHeader
+from factorscreen.resources.models import ModelFilter, ModelVersion, StoredModel, VersionHeader
 from factorscreen.server.datasets import LoadedDataset
 from factorscreen.server.jobs.child import Publish
+from factorscreen.server.results import delete_evaluations
 from factorscreen.server.store import audit, documents, erasures, rows, slices
 from factorscreen.server.store.database import Database, advisory_lock
 from factorscreen.server.store.tables import baseline_curves, model_versions, models, screenings
@@ -120,8 +121,12 @@ class Catalog:
     def get(self, name: str) -> StoredModel:
         return StoredModel.from_row(self._database.get(models, name=name))
 
-    def page(self, paging: Paging) -> Page[StoredModel]:
-        return self._database.page(select(models), paging, StoredModel.from_row)
+    def page(self, filter: ModelFilter) -> Page[StoredModel]:
+        query, version = select(models), model_versions.c
+        if filter.dataset_id:
+            fitted = version.options["dataset_id"].as_string() == filter.dataset_id
+            query = query.where(models.c.name.in_(select(version.name).where(fitted)))
+        return self._database.page(query, filter, StoredModel.from_row)
 
     def names(self) -> list[str]:
         return list(self._database.scalars(select(models.c.name)))
@@ -173,7 +178,8 @@ class Catalog:
                     "Delete them first, with DELETE /v1/screenings.",
                 )
             connection.execute(delete(baseline_curves).filter_by(model=name))
-            document_ids = documents.delete_owner(connection, model_versions, name=name)
+            document_ids = delete_evaluations(connection, name)
+            document_ids += documents.delete_owner(connection, model_versions, name=name)
             connection.execute(delete(models).filter_by(name=name))
             audit.note(connection, "model.deleted", name)
         for id in document_ids:
@@ -202,6 +208,13 @@ class Catalog:
         row = self._database.get(model_versions, id=id)
         screener = Screener.from_tree(documents.load(self._database, row["document_id"]))
         return Version(id, row["name"], row["version"], row["options"], screener)
+
+
+def check_kept(connection: Connection, version: Version) -> None:
+    """Call when storing what must go with the model, which cannot be deleted until the commit."""
+    advisory_lock(connection, f"model {version.name}")
+    if connection.scalar(select(model_versions.c.id).filter_by(id=version.id)) is None:
+        raise Conflict("model_deleted", "The model was deleted before the job ended.")
 
 
 def _version_id(connection: Connection, name: str, number: int | None) -> str:

@@ -16,6 +16,7 @@ from factorscreen.resources.scopes import Scope
 from factorscreen.series.timestamps import from_microseconds
 from factorscreen.series.visits import codes_of
 from factorscreen.server.models.catalog import Version
+from factorscreen.server.refits.demands import new_demands
 from factorscreen.server.refits.stored_curves import read_records, series_of
 from factorscreen.server.screenings.judging_notes import offsets_of
 from factorscreen.server.service import Service
@@ -59,6 +60,7 @@ def replay(service: Service, name: str, number: int, filter: ReplayFilter) -> Re
         retake_reasons=Counter(reason for one in unjudged for reason in one.reasons),
         confirmed_missed=sum(c.outcome == "confirmed" and c.would_be == "member" for c in changes),
         changes=changes[:MOST_CHANGES],
+        warnings=list(new_demands(service, candidate)),
     )
 
 

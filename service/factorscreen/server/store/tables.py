@@ -247,6 +247,7 @@ jobs = Table(
     Column("finished_at", Moment),
     Column("options", JSON(none_as_null=True)),
     Column("key_id", TEXT),
+    Column("brief_options", JSON(none_as_null=True)),  # unlike `options`, they outlast the job
 )
 
 audit = Table(
