@@ -1,5 +1,17 @@
-import { facts, h, withCode } from "./dom.js";
+import { all, path } from "./api.js";
+import { facts, h, link, withCode } from "./dom.js";
 import { count, number, some } from "./format.js";
+import { may } from "./schema.js";
+
+/** Gives the function that makes a link to a dataset, by its name, for a role that may read it. */
+export async function datasetLinks() {
+  if (!may("get", "/v1/datasets")) return () => null;
+  const names = new Map((await all("/v1/datasets")).map(({ id, name }) => [id, name]));
+  return (id) => id && (names.has(id) ? link(path`/datasets/${id}`, names.get(id)) : "Deleted");
+}
+
+/** Whether a dataset has curves of this label. */
+export const hasLabel = (dataset, label) => Object.hasOwn(dataset.labels, label);
 
 /** What was read from a file, with the reader's notes. */
 export function contents(read) {

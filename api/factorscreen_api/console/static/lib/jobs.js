@@ -1,6 +1,7 @@
 import { get, path, post } from "./api.js";
 import { button, fill, go, h, row } from "./dom.js";
 import { words } from "./format.js";
+import { submitter } from "./idempotency.js";
 
 export const isUnfinished = (job) => job.status === "queued" || job.status === "running";
 /** The result's path below /v1, which may itself stand below a proxy's prefix. */
@@ -9,7 +10,7 @@ export const addressOf = (job) =>
 export const cancel = (job) => post(path`/v1/jobs/${job.id}/cancel`);
 
 /** Shows a job's progress in `place` until it succeeds. Any other end is an error. */
-export async function follow(job, place) {
+async function follow(job, place) {
   const [bar, state] = [
     h("progress", { max: 1, ariaLabel: "Progress" }),
     h("span", { role: "status" }),
@@ -34,8 +35,23 @@ export async function follow(job, place) {
   return job;
 }
 
-/** Submits a job, follows it, and opens its result unless the page was left. */
+// One for each form, which is known by the place of its progress.
+const submitters = new WeakMap();
+
+/** Submits jobs, and gives them once all have succeeded. A retry after an outage makes no more. */
+export async function finish(url, requests, place) {
+  if (!submitters.has(place)) submitters.set(place, submitter());
+  const jobs = [];
+  await submitters.get(place)([url, requests], async ({ "Idempotency-Key": key }) => {
+    for (const [n, request] of requests.entries())
+      jobs.push(await post(url, request, { "Idempotency-Key": `${key}-${n}` }));
+    for (const [n, job] of jobs.entries()) jobs[n] = await follow(job, place);
+  });
+  return jobs;
+}
+
+/** Runs one job, and opens its result unless the page was left. */
 export async function run(url, options, place) {
-  const job = await follow(await post(url, options), place);
+  const [job] = await finish(url, [options], place);
   if (place.isConnected) go(addressOf(job));
 }

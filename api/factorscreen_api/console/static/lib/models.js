@@ -22,6 +22,10 @@ export const versionLink = (name, version, text = `Version\u00a0${version}`) =>
     ? link(path`/models/${name}/versions/${version}`, text)
     : text;
 
+/** The fit form, starting from this version's options, and its dataset unless another is given. */
+export const refitAddress = (name, version, dataset = "") =>
+  path`/fit?name=${name}&version=${version}&dataset=${dataset}`;
+
 export function activateButton(model, version) {
   if (!may("put", "/v1/models/{name}/active")) return null;
   const consequence =

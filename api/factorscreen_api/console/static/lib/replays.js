@@ -1,6 +1,6 @@
 // What a version would have decided of the latest records.
 import { badge, decisionBadge, reasonName } from "./decisions.js";
-import { facts, h, note, stacked } from "./dom.js";
+import { facts, h, note, notice, stacked } from "./dom.js";
 import { count, moment, number } from "./format.js";
 import { outcomeBadge } from "./outcomes.js";
 import { table } from "./tables.js";
@@ -17,7 +17,12 @@ const COLUMNS = {
     ),
 };
 
-export function replayed({
+export const replayed = (replay) => [
+  replay.warnings.map((text) => notice(h("b", "Warning. "), text)),
+  trial(replay),
+];
+
+function trial({
   visits,
   changed,
   was,

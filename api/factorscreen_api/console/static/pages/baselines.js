@@ -1,6 +1,18 @@
 import { bundle, recorded } from "../charts/shapes.js";
 import { all, get, path, put, remove } from "../lib/api.js";
-import { ask, button, card, dangerButton, fill, h, note, refusal, row } from "../lib/dom.js";
+import { hasLabel } from "../lib/contents.js";
+import {
+  ask,
+  button,
+  card,
+  dangerButton,
+  fill,
+  h,
+  note,
+  notice,
+  refusal,
+  row,
+} from "../lib/dom.js";
 import { input, named, select } from "../lib/fields.js";
 import { axesOf, count, moment } from "../lib/format.js";
 import { datasetChoice, form, withDataset } from "../lib/forms.js";
@@ -9,34 +21,39 @@ import { may } from "../lib/schema.js";
 import { pagedTable } from "../lib/tables.js";
 
 const ROUTE = "/v1/models/{name}/baselines/{subject}";
-const urlOf = (version, subject) => path`/v1/models/${version.name}/baselines/${subject}`;
+const urlOf = ({ name, version }, subject) =>
+  path`/v1/models/${name}/baselines/${subject}?version=${version}`;
 
 export default async function baselines([name]) {
   const model = await get(path`/v1/models/${name}`);
-  const version = await get(path`/v1/models/${name}/versions/${model.active_version}`);
+  const versions = await all(path`/v1/models/${name}/versions`);
+  const users = versions.filter(({ options }) => options.baseline_label);
+  // Or else the newest that uses them, so that people can be enrolled before it is activated.
+  const chosen = users.find((own) => own.version === model.active_version) ?? users[0];
   const top = modelHeading(
     model,
     "Baselines",
     "Each person's own usual curve, from which the change is screened.",
   );
-  if (!version.options.baseline_label) {
+  if (!chosen) {
     return [
       top,
-      card(
-        null,
-        note("The active version uses no personal baselines. Fit one with a baseline label."),
-      ),
+      card(null, note("No version uses personal baselines. Fit one with a baseline label.")),
     ];
   }
+  const version = await get(path`/v1/models/${name}/versions/${chosen.version}`);
+  const { signal, options } = version;
   const [subject, list] = [input("subject", { required: true }), h("div")];
-  const relist = async () => fill(list, await enrolledTable(name, subject.control));
+  const relist = async () => fill(list, await enrolledTable(version, subject.control));
   await relist();
   return [
     top,
+    version.version !== model.active_version &&
+      notice(`The active version uses no baselines. These are for version ${version.version}.`),
     may("put", ROUTE) &&
       card(
         "Enrol from a dataset",
-        withDataset(await datasetChoice({ signal: version.signal }), (dataset) =>
+        withDataset(await datasetChoice({ id: options.dataset_id, signal }), (dataset) =>
           enrolForm(version, dataset, relist),
         ),
       ),
@@ -46,7 +63,7 @@ export default async function baselines([name]) {
 }
 
 /** A name is looked up by way of the form's field `control`. */
-function enrolledTable(name, control) {
+function enrolledTable({ name, version }, control) {
   function lookUp(subject) {
     control.value = subject;
     control.form.requestSubmit();
@@ -57,16 +74,23 @@ function enrolledTable(name, control) {
     "#Curves": (own) => own.curves,
     Enrolled: (own) => moment(own.created_at, "short"),
   };
-  return pagedTable(columns, path`/v1/models/${name}/baselines`, "Nobody is enrolled.");
+  return pagedTable(columns, path`/v1/models/${name}/baselines`, "Nobody is enrolled.", {
+    query: { version },
+  });
 }
 
 function enrolForm(version, dataset, relist) {
   const labels = named(Object.keys(dataset.labels));
+  const usual = version.options.baseline_label;
+  // No other label is preselected, since it may be that of impaired people.
+  const blank = hasLabel(dataset, usual) ? [] : [[undefined, "Choose…"]];
   return form({
     fields: [
-      select("label", labels.length ? labels : [[null, "No label"]], {
+      select("label", labels.length ? [...blank, ...labels] : [[null, "No label"]], {
         label: "Curves labelled",
-        value: version.options.baseline_label,
+        value: usual,
+        required: true,
+        hint: `The model's baselines are labelled ${usual}.`,
       }),
       input("subject", {
         label: "Only this subject",

@@ -1,11 +1,12 @@
 import { bundle, recorded } from "../charts/shapes.js";
-import { get, patch, path, remove } from "../lib/api.js";
+import { all, get, patch, path, remove } from "../lib/api.js";
 import { contents } from "../lib/contents.js";
 import { badge } from "../lib/decisions.js";
 import {
   button,
   card,
   dangerButton,
+  facts,
   fill,
   go,
   h,
@@ -18,12 +19,14 @@ import {
 import { select } from "../lib/fields.js";
 import { axesOf, moment, SIGNALS } from "../lib/format.js";
 import { switchable } from "../lib/forms.js";
+import { refitAddress, versionLink } from "../lib/models.js";
 
 const CURVES_A_PAGE = 250;
 
 export default async function dataset([id]) {
   const url = path`/v1/datasets/${id}`;
-  const own = await get(url);
+  const [own, fitted] = await Promise.all([get(url), versionsFittedOn(id)]);
+  const source = own.from_model && (await all("/v1/models")).find((m) => m.name === own.from_model);
   const place = h("div");
   const hasSeries = own.series_count > 0;
   if (hasSeries) await showCurves(place, own, []);
@@ -34,7 +37,13 @@ export default async function dataset([id]) {
         .filter(Boolean)
         .join(" · "),
       hasSeries && [
-        linkButton(path`/fit?dataset=${id}`, "Fit a model", "primary"),
+        source
+          ? linkButton(
+              refitAddress(source.name, source.active_version, id),
+              "Refit its model",
+              "primary",
+            )
+          : linkButton(path`/fit?dataset=${id}`, "Fit a model", "primary"),
         linkButton(path`/analyses?dataset=${id}`, "Analyse"),
       ],
       button(own.open_to_stations ? "Close to stations" : "Open to stations", () =>
@@ -48,10 +57,21 @@ export default async function dataset([id]) {
       ),
     ),
     own.needs && collection(own),
+    fitted.length > 0 && card("Models fitted on it", facts(Object.fromEntries(fitted))),
     hasSeries
       ? [card("What was read", contents(own)), card("The curves as they were read", place)]
       : card(null, note("It has no series yet.")),
   ];
+}
+
+/** Each model's name, with links to those of its versions. */
+async function versionsFittedOn(dataset_id) {
+  async function entry({ name }) {
+    const versions = await all(path`/v1/models/${name}/versions`);
+    const own = versions.filter(({ options }) => options.dataset_id === dataset_id);
+    return [name, row(own.map(({ version }) => versionLink(name, version)))];
+  }
+  return Promise.all((await all("/v1/models", { dataset_id })).map(entry));
 }
 
 function collection({ id, open_to_stations, needs }) {

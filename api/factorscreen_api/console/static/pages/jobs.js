@@ -1,7 +1,8 @@
 import { get, path } from "../lib/api.js";
+import { datasetLinks } from "../lib/contents.js";
 import { badge } from "../lib/decisions.js";
-import { button, card, fill, h, heading, link, refusal, withCode } from "../lib/dom.js";
-import { moment, number, words } from "../lib/format.js";
+import { button, card, fill, h, heading, link, refusal, stacked, withCode } from "../lib/dom.js";
+import { moment, number, optionsLine, words } from "../lib/format.js";
 import { addressOf, cancel, isUnfinished } from "../lib/jobs.js";
 import { kindName } from "../lib/kinds.js";
 import { pagedTable } from "../lib/tables.js";
@@ -9,8 +10,11 @@ import { pagedTable } from "../lib/tables.js";
 const TONES = { succeeded: "good", failed: "bad" };
 
 export default async function jobs() {
+  const datasetLink = await datasetLinks();
   const columns = {
-    Job: (job) => kindName(job.kind),
+    Job: ({ kind, options: { name, model, dataset_id: _, ...options } }) =>
+      stacked([kindName(kind), name ?? model].filter(Boolean).join(" of "), optionsLine(options)),
+    Dataset: (job) => datasetLink(job.options.dataset_id),
     Submitted: (job) => moment(job.created_at),
     State: state,
   };

@@ -3,6 +3,7 @@ import { plot } from "../charts/plot.js";
 import { band, columnLines, rocCurves, scree } from "../charts/shapes.js";
 import { range } from "../charts/thin.js";
 import { get, path } from "../lib/api.js";
+import { datasetLinks } from "../lib/contents.js";
 import { badge, limitsInOrder, reasonName } from "../lib/decisions.js";
 import {
   card,
@@ -30,14 +31,19 @@ import {
   SIGNALS,
 } from "../lib/format.js";
 import { switchable } from "../lib/forms.js";
-import { activateButton, exportButton, modelHeading } from "../lib/models.js";
+import { activateButton, exportButton, modelHeading, refitAddress } from "../lib/models.js";
 import { rateCard, suspectsCard } from "../lib/refits.js";
 import { may } from "../lib/schema.js";
 import { rate, table } from "../lib/tables.js";
 
 export default async function model([name, chosen]) {
   const own = await get(path`/v1/models/${name}`);
-  const version = await get(path`/v1/models/${name}/versions/${chosen ?? own.active_version}`);
+  const url = path`/v1/models/${name}/versions/${chosen ?? own.active_version}`;
+  const [version, refit, datasetLink] = await Promise.all([
+    get(url),
+    get(`${url}/refit`),
+    datasetLinks(),
+  ]);
   const { report } = version;
   const isActive = version.version === own.active_version;
   return [
@@ -52,13 +58,14 @@ export default async function model([name, chosen]) {
         ? may("post", "/v1/models/{name}/screenings/upload") &&
             linkButton(path`/screen?model=${name}`, "Screen a file", "primary")
         : activateButton(own, version.version),
+      may("post", "/v1/models") && linkButton(refitAddress(name, version.version), "Refit"),
       exportButton(name, version.version),
     ),
     version.protocol && notice(h("b", "Protocol. "), version.protocol),
     warnings(report.warnings),
     headlines(version),
     report.holdout && holdout(report.holdout),
-    grid(judging(version), settings(version)),
+    grid(judging(version), settings(version, refit, datasetLink)),
     switchable(
       [
         select(
@@ -81,7 +88,7 @@ export default async function model([name, chosen]) {
         acceptance(report.held_out, version.limits),
       ),
     ),
-    suspectsCard(version),
+    suspectsCard(version, refit),
     rateCard(version),
   ];
 }
@@ -180,16 +187,18 @@ function alternatives(classes) {
   );
 }
 
-function settings({ limits, options, report }) {
+function settings({ limits, options, report }, refit, datasetLink) {
   const unused =
     options.rule === "published" ? ["false_alarm_rate"] : ["confidence_u", "confidence_f"];
   return card(
     "Limits and options",
-    facts(
-      Object.fromEntries(
+    facts({
+      Dataset: datasetLink(options.dataset_id),
+      ...Object.fromEntries(
         limitsInOrder(limits).map((name) => [reasonName(name), number(limits[name])]),
       ),
-    ),
+    }),
+    refit.dataset !== "deleted" && refit.warnings.map((text) => note(text)),
     note(optionsLine(options, ["dataset_id", "name", ...unused])),
     report.left_out_times.length > 0 &&
       note(`The cohort does not vary at ${count(report.left_out_times.length, "time")}.`),
