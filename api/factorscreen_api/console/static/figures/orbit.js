@@ -2,7 +2,7 @@ import { componentNames, loadings, placeChoice, planeChoice } from "../charts/co
 import { timeAxis, timeText } from "../charts/dates.js";
 import { BLUE, INK, plot } from "../charts/plot.js";
 import { bars, column, columnLines, heatmap, nameTicks, partOf } from "../charts/shapes.js";
-import { range } from "../charts/thin.js";
+import { range, spread } from "../charts/thin.js";
 import { card, grid, note } from "../lib/dom.js";
 import { count, percent, some } from "../lib/format.js";
 import { switchable } from "../lib/forms.js";
@@ -77,12 +77,11 @@ function orbit(result, across, up) {
   const [rows, times] = [values, sample_times].map((list) => list.slice(-MOST_IN_AN_ORBIT));
   const [x, y] = [column(rows, across), column(rows, up)];
   const hovertext = times.map((time) => timeText(time, date_unit));
-  const every = Math.ceil(times.length / MOST_DATED);
   const trace = {
     x,
     y,
     hovertext,
-    text: hovertext.map((time, n) => (n % every ? "" : time)),
+    text: sparse(hovertext, x, y),
     cliponaxis: false,
     textposition: "top center",
     textfont: { size: 10, color: INK },
@@ -93,6 +92,19 @@ function orbit(result, across, up) {
   const lead = across === up ? "" : whoLeads(result, across, up);
   const caption = `${lead} ${partOf(rows.length, values.length, "times, the last")}`;
   return plot([trace], { x: variables[across], y: variables[up], height: 400, caption });
+}
+
+/** Some of the points' texts, of which none covers another. */
+function sparse(texts, x, y) {
+  const span = (values) => Math.max(...values) - Math.min(...values);
+  // About a letter's width and a line's height, on a small chart.
+  const [width, height] = [0.025 * span(x) * texts[0].length, 0.05 * span(y)];
+  const kept = [];
+  for (const n of spread(texts.length, MOST_DATED)) {
+    const covers = (m) => Math.abs(x[n] - x[m]) <= width && Math.abs(y[n] - y[m]) <= height;
+    if (!kept.some(covers)) kept.push(n);
+  }
+  return texts.map((text, n) => (kept.includes(n) ? text : ""));
 }
 
 function whoLeads({ variables, leads, times }, one, other) {

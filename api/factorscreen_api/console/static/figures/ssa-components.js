@@ -48,7 +48,7 @@ function tickBox(component, ticked) {
 }
 
 const about = ({ explained, periods }, n) =>
-  note(percent(explained[n]), " · ", periods[n] === null ? "trend" : `period ${number(periods[n])}`);
+  note(`${percent(explained[n])} · `, periods[n] ? `period ${number(periods[n])}` : "trend");
 
 const small = (x, y, options) =>
   plot([line(x, y, "", lineStyle(0, 1.4))], {
@@ -64,7 +64,7 @@ const overLag = ({ eigenvectors }, n) =>
 function againstNext({ eigenvectors }, n) {
   if (n + 1 === eigenvectors[0].length) return note("It is the last.");
   return small(column(eigenvectors, n + 1), column(eigenvectors, n), {
-    x: `Component ${n + 2}`,
+    x: `against ${n + 2}`,
     xaxis: { showticklabels: false, scaleanchor: "y" },
   });
 }

@@ -11,7 +11,7 @@ import { gallery } from "./ssa-components.js";
 
 const GROUPS_AT_ONCE = 6;
 // The stretches overlap, so that no pair of neighbours is parted.
-const [CORRELATED_AT_ONCE, CORRELATED_STEP] = [30, 20];
+const [CORRELATED_AT_ONCE, CORRELATED_STEP] = [20, 15];
 
 export default function figures(result) {
   const { singular_values: values } = result;
@@ -94,6 +94,7 @@ function correlations(matrix) {
     const part = pick(matrix, places).map((row) => pick(row, places));
     return heatmap(part, numbers, numbers, {
       reach: 1,
+      height: 420,
       caption: "Components near ±1 belong in one group.",
     });
   });

@@ -1,3 +1,4 @@
+import { timeAxis } from "../charts/dates.js";
 import { bundle, recorded } from "../charts/shapes.js";
 import { all, get, patch, path, remove } from "../lib/api.js";
 import { contents } from "../lib/contents.js";
@@ -111,6 +112,7 @@ async function showCurves(place, dataset, earlier) {
       (n) => ({ ...recorded(items[places[n]], variable), hovertext: names[places[n]] }),
       {
         ...axesOf(dataset.signal, dataset.variables[variable]),
+        ...(dataset.date_unit && timeAxis(dataset)),
         height: 420,
         caption: dataset.missing_samples
           ? "Missing samples, and those flagged invalid, are gaps."
