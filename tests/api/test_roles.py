@@ -24,6 +24,7 @@ TABLE = {
     "admin analyst station supervisor": """
         GET /v1/screenings
         GET /v1/screenings/csv
+        GET /v1/screenings/choices
         GET /v1/screenings/{id}
         GET /v1/retakes
         GET /v1/caller

@@ -13,6 +13,7 @@ from factorscreen.resources.keys import Caller
 from factorscreen.resources.screenings import (
     Answer,
     FileAnswer,
+    FilterChoices,
     Record,
     RecordFilter,
     RecordSelection,
@@ -21,7 +22,7 @@ from factorscreen.resources.screenings import (
     RetakeFilter,
     ScreeningRequest,
 )
-from factorscreen.server.screenings import export, records
+from factorscreen.server.screenings import choices, export, records
 from factorscreen.server.screenings.pipeline import Origin
 from factorscreen.server.service import Service
 from factorscreen_api.bodies import parse
@@ -143,6 +144,12 @@ def export_screenings(
     table = export.to_csv(service.database, caller, selection)
     headers = {"Content-Disposition": 'attachment; filename="screenings.csv"'}
     return StreamingResponse(table, media_type="text/csv", headers=headers)
+
+
+@router.get("/screenings/choices")
+def list_filter_choices(service: Uses, caller: CalledBy) -> FilterChoices:
+    """The known models, stations and reasons, for the filters of the list."""
+    return choices.filter_choices(service.database, caller)
 
 
 @router.get("/screenings/{id}")

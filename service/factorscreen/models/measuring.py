@@ -18,6 +18,8 @@ RETAKE_ADVICE = {str(fault.name).lower(): advice for fault, advice in ADVICE.ite
     STATION_FAULT: "This station's readings of known people are too far from their histories to "
     "be corrected. Use another station, and have this one's device and lighting checked.",
 }
+# The faults that a station repeats with whoever it records.
+SET_UP_FAULTS = ("times_backwards", "wrong_value_unit", "wrong_time_unit", "rate_too_low")
 
 
 @dataclass(frozen=True)

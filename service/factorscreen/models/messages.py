@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from factorscreen.methods.class_model import EFFECTS, SIGNS, Sign
-from factorscreen.models.measuring import RETAKE_ADVICE
+from factorscreen.models.measuring import RETAKE_ADVICE, SET_UP_FAULTS
 from factorscreen.models.screener import Screener
 
 STRETCHES_NAMED = 2
 
+_SET_UP_AT_FAULT = ": the station's set-up is at fault"
 _LIMITS = {
     "chi2_u": "its shape is unlike the class's (χ²_u)",
     "chi2_f": "its level or size is unusual for the class (χ²_f)",
@@ -29,14 +30,17 @@ def member_message(history: int) -> str:
 
 
 def retake_message(reasons: Sequence[str]) -> str:
-    return " ".join(["The recording cannot be judged.", *(RETAKE_ADVICE[r] for r in reasons)])
+    """A fault of the set-up is named alone: it causes others, which no new recording mends."""
+    set_up = [reason for reason in reasons if reason in SET_UP_FAULTS]
+    lead = f"The recording cannot be judged{_SET_UP_AT_FAULT if set_up else ''}."
+    return " ".join([lead, *(RETAKE_ADVICE[reason] for reason in set_up or reasons)])
 
 
 def non_member_message(screener: Screener, verdict: Mapping[str, Any]) -> str:
     """The signs, in a medic's words; then the other limits, and where the curve departs."""
     signs = _signs(screener, verdict)
     causes = [
-        _LIMITS.get(reason) or f"it resembles the class {reason.removeprefix('ratio:')!r}"
+        _LIMITS.get(reason) or _likeness(reason.removeprefix("ratio:"), verdict)
         for reason in verdict["reasons"]
         # A sign says more plainly what χ²_pattern has seen.
         if not (reason.startswith("sign:") or (signs and reason == "chi2_pattern"))
@@ -51,6 +55,14 @@ def non_member_message(screener: Screener, verdict: Mapping[str, Any]) -> str:
     if not spans:
         return message
     return f"{message} The {'pupil' if is_pupil else 'curve'} is {', and '.join(spans)}."
+
+
+def _likeness(label: str, verdict: Mapping[str, Any]) -> str:
+    """A curve may be likelier in an alternative class, and yet be outside that class too."""
+    other = next(each for each in verdict["alternatives"] if each["label"] == label)
+    if other["decision"] == "non_member":
+        return f"it is nearer to the class {label!r}, though outside that class's limits too"
+    return f"it resembles the class {label!r}"
 
 
 def _signs(screener: Screener, verdict: Mapping[str, Any]) -> str:

@@ -83,6 +83,14 @@ class RecordFilter(RecordSelection, Paging):
     pass
 
 
+class FilterChoices(Result):
+    models: list[str]
+    """For a station, those that it has used."""
+    stations: list[str]
+    """Those that have had a key. For a station, its own."""
+    reasons: list[str]
+
+
 class RetakeFilter(Scope):
     by: Literal["subject", "station"] = "subject"
     limit: Annotated[int, Field(ge=1, le=1000)] = 100
@@ -106,6 +114,7 @@ class RecordSummary(ScreeningResult, Stored):
     key_id: str
     station: str | None
     visit: str | None
+    eye: str | None = None
     recorded_at: datetime
     """The series' `recorded_at` in UTC or, where that is no timestamp, the time of receipt."""
     outcome: Outcome | None
@@ -140,6 +149,9 @@ class Record(RecordSummary):
     """For a station, without its `series`, which others recorded."""
     plot: Plot | None
     """Null for a retake."""
+    rarer_than: int | None = None
+    """If the visit departs further than all the people on whom the model was calibrated, their
+    number. `p_value` is then the smallest that the model can give, and only a bound."""
 
 
 class RetakeCount(Result):

@@ -162,6 +162,13 @@ class ClassModel:
         scores = (statistics / limits).max(axis=1) - 1
         return Judgement(statistics, ~(statistics < limits), scores, tail * (2 - tail))
 
+    def rarer_than(self, p_value: float, history: int) -> int | None:
+        """The number of held-out subjects, if `p_value` is the smallest that they can show."""
+        if self.published_limits is not None:
+            return None
+        own = [each for each in self.calibrations if each.history <= history][-1]
+        return own.subjects if p_value <= own.p_values[-1] else None
+
     @cached_property
     def _in_force(self) -> tuple[Calibration, ...]:
         return with_common_limits(self.calibrations)

@@ -41,6 +41,7 @@ def get(service: Service, caller: Caller, id: str) -> Record:
     row = service.database.get(tables.screenings, id=id, **own)
     version, fields = service.catalog.by_id(row["version_id"]), _fields(service, row)
     screener, baseline_id = version.screener, fields["baseline_id"]
+    p_value, history = fields["p_value"], fields.get("history", 0)
     variables, times = list(screener.variables), screener.preparation.times
     series = unpack([row], variables, times)
     baseline = baseline_id and service.baselines.find(version, baseline_id)
@@ -54,6 +55,7 @@ def get(service: Service, caller: Caller, id: str) -> Record:
         series=from_series_set(series)[0],
         baseline=baseline,
         plot=None if row["decision"] == "retake" else _plot(service, version, row, baseline_id),
+        rarer_than=None if p_value is None else screener.model.rarer_than(p_value, history),
     )
 
 

@@ -14,9 +14,10 @@ from factorscreen.server.store.database import Query
 from factorscreen.server.store.tables import NOT_A_MEMBER, finished, keys, screenings
 
 Conditions = Sequence[ColumnElement[bool]]
+Name = ColumnElement[str] | str
 
 _SUMMARY = (
-    *("id", "version_id", "key_id", "station", "answer", "recorded", "visit"),
+    *("id", "version_id", "key_id", "station", "answer", "recorded", "visit", "eye"),
     *("outcome", "outcome_note", "outcome_at"),
 )
 # Each ends in the id, so that no two records tie.
@@ -118,18 +119,16 @@ def earliest_at(version_id: str, station: str | None, after: str) -> Query:
 
 def stations_using(version_ids: Sequence[str]) -> Query:
     """The stations with a record of any of these versions. Null is for keys that name none."""
-
-    def has_record(station: ColumnElement[str] | None) -> ColumnElement[bool]:
-        # Not EXISTS, from which PostgreSQL drops the order, and with it the index.
-        return _at_station(version_ids, station, "id").limit(1).scalar_subquery().is_not(None)
-
-    named = select(keys.c.station).where(has_record(keys.c.station))
-    return select(named.union(select(null()).where(has_record(None))).subquery())
+    named = select(keys.c.station).where(has_used(version_ids, keys.c.station))
+    return select(named.union(select(null()).where(has_used(version_ids, None))).subquery())
 
 
-def _at_station(
-    version_ids: Sequence[str], station: ColumnElement[str] | str | None, *columns: str
-) -> Query:
+def has_used(version_ids: Sequence[Name], station: Name | None) -> ColumnElement[bool]:
+    # Not EXISTS, from which PostgreSQL drops the order, and with it the index.
+    return _at_station(version_ids, station, "id").limit(1).scalar_subquery().is_not(None)
+
+
+def _at_station(version_ids: Sequence[Name], station: Name | None, *columns: str) -> Query:
     """In an order that only `screenings_by_version` has, so that no other record is read."""
     version = screenings.c.version_id
     # Never one id alone: PostgreSQL would drop it from the order, and might walk another index.
