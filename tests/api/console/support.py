@@ -62,6 +62,24 @@ class Console:
     def field(self, label):
         return self.page.get_by_label(label, exact=True)
 
+    def enter(self, label, text):
+        self.field(label).fill(text)
+
+    def choose(self, label, text):
+        self.field(label).select_option(text)
+
+    def attach(self, file):
+        self.field("File").set_input_files(file)
+
+    def visit(self, entry):
+        self.page.get_by_role("navigation", name="Main").get_by_text(entry).click()
+
+    def follow(self, address):
+        self.main.locator(f"a[href='#{address}']").first.click()
+
+    def unfold(self, title):
+        self.main.get_by_text(title).click()
+
     def tick(self, group, choice):
         self.page.get_by_role("group", name=group, exact=True).get_by_label(choice).check()
 
@@ -82,6 +100,22 @@ class Console:
         expect(self.main.get_by_role("alert")).to_contain_text(text)
         # Chromium itself logs every 4xx answer.
         self.faults.remove(next(fault for fault in self.faults if "status of 4" in fault))
+
+    def sees_no(self, text):
+        """Waits until no button is at work, and `text` is gone."""
+        expect(self.main.locator("[aria-disabled]")).to_have_count(0)
+        expect(self.main).not_to_contain_text(text)
+
+    def sees_outage(self):
+        expect(self.main.get_by_role("alert")).to_contain_text("Check the connection")
+        self.faults[:] = [fault for fault in self.faults if "net::ERR_FAILED" not in fault]
+
+    def overflows(self):
+        """The parts of the page that have to be scrolled sideways."""
+        return self.page.locator("html, .scroll").evaluate_all(
+            "(all) => all.filter((own) => own.scrollWidth > own.clientWidth)"
+            ".map((own) => own.textContent.slice(0, 60))"
+        )
 
     def card(self, title):
         return self.main.locator("section").filter(has=self.page.get_by_role("heading", name=title))

@@ -184,7 +184,7 @@ def test_a_supervisor_reads_performance_and_exports(console, server, client, dep
     assert console.traces("False alarms by week")[-1]["y"] == rates
 
     console.open("/screenings")
-    console.field("Model").fill(depot)
+    console.choose("Model", depot)
     console.field("Reason").select_option("Small pupil")
     shown = console.main.get_by_role("button", name="Download CSV").element_handle()
     console.press("Filter")

@@ -94,7 +94,7 @@ def test_a_supervisor_closes_a_case_and_corrects_it(console, client, depot, pers
     menu = console.page.get_by_role("navigation").inner_text().split()
     assert menu == ["Cases", "History", "Models"]
     console.open("/screenings")
-    console.field("Model").fill(depot)
+    console.choose("Model", depot)
     console.field("Outcome").select_option("Open case")
     console.press("Filter")
     console.sees("day1, 25 curves")
@@ -239,6 +239,6 @@ def test_a_stations_offset_and_its_fault_are_shown(admin, server, client, depot,
     expect(admin.main.get_by_role("row", name=dim)).to_contain_text("% wider")
     expect(admin.main.get_by_role("row", name=broken)).to_contain_text("At fault")
     admin.open("/screenings")
-    admin.field("Station").fill(broken)
+    admin.choose("Station", broken)
     admin.press("Filter")
     admin.sees("The station is at fault")

@@ -25,7 +25,7 @@ def test_from_upload_to_fit_to_a_screening_on_one_sheet(admin, client, rng):
     admin.sees("Reference class")
     admin.field("Name").fill(name)
     admin.press("Fit")
-    admin.sees_refusal("labels")
+    admin.sees_refusal("“Reference class”")
     admin.tick("Reference class", "healthy")
     admin.tick("Alternatives", "slow")
     admin.press("Fit")

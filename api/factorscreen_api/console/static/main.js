@@ -1,6 +1,6 @@
 // The shell: who is signed in, and which page the address names.
-import { get, session } from "./lib/api.js";
-import { button, fill, h, heading, link, refusal } from "./lib/dom.js";
+import { get, Outage, request, session } from "./lib/api.js";
+import { button, fill, h, heading, link, note, refusal } from "./lib/dom.js";
 
 // An address mirrors the API's path, so a job's `result_url` is also the address of its page.
 // A page is `pages/NAME.js`: its default export takes the `*` parts and the query, and gives nodes.
@@ -49,23 +49,36 @@ const MENUS = {
   admin: { ...ANALYST, Cases: ["cases"], Admin: ["admin", "webhooks", "audit"] },
 };
 
+// Between the tries at a page during an outage, in milliseconds.
+const [FIRST_PAUSE, LONGEST_PAUSE] = [2000, 30_000];
+
 const main = document.querySelector("main");
 let latest = 0;
+let mustReload = false;
 
-async function show() {
+async function show(pause = FIRST_PAUSE) {
   const turn = ++latest;
   main.ariaBusy = "true";
-  const content = await currentPage().catch((error) => [
-    heading("This page cannot be shown"),
-    refusal(error),
-  ]);
+  const content = await currentPage().catch((error) => {
+    if (error instanceof Outage)
+      setTimeout(() => turn === latest && show(Math.min(2 * pause, LONGEST_PAUSE)), pause);
+    return failure(error);
+  });
   if (turn !== latest) return;
   fill(main, content);
   main.ariaBusy = "false";
   (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
 }
 
+const failure = (error) => [
+  heading("This page cannot be shown", null, button("Try again", show)),
+  refusal(error),
+  error instanceof Outage && note("It is tried again by itself."),
+];
+
 async function currentPage() {
+  // Only once the service answers, or the browser's own error page would take this one's place.
+  if (mustReload) return request("GET", "/").then(() => new Promise(() => location.reload()));
   if (!session.key) return open("sign-in");
   session.caller ??= await get("/v1/caller");
   const menu = MENUS[session.caller.role];
@@ -80,7 +93,12 @@ async function currentPage() {
 }
 
 async function open(name, ...parameters) {
-  return (await import(`./pages/${name}.js`)).default(...parameters);
+  const page = await import(`./pages/${name}.js`).catch((error) => {
+    if (!(error instanceof TypeError || error instanceof Outage)) throw error;
+    mustReload = true; // a browser does not fetch or run a failed module again
+    throw new Outage("This page could not be loaded. Check the connection, then try again.");
+  });
+  return page.default(...parameters);
 }
 
 function showBar(menu, section) {
@@ -95,5 +113,5 @@ function showBar(menu, section) {
 }
 
 addEventListener("hashchange", () => show().then(() => scrollTo(0, 0)));
-addEventListener("refresh", show);
+addEventListener("refresh", () => show());
 show();

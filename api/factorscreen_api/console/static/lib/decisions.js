@@ -1,7 +1,7 @@
 // A decision always has a sign and words as well as its colour.
 import { path, session } from "./api.js";
 import { h, link, SIGNS, stacked } from "./dom.js";
-import { count, number, words } from "./format.js";
+import { count, fixed, words } from "./format.js";
 import { personLink } from "./visits.js";
 
 export const DECISIONS = {
@@ -14,6 +14,31 @@ export const DECISIONS = {
   },
 };
 
+// Retakes that no new recording at that station will mend.
+const STATION_FAULTS = [
+  "times_backwards",
+  "wrong_value_unit",
+  "wrong_time_unit",
+  "rate_too_low",
+  "station_fault",
+];
+
+/** The decisions as an operator acts on them. */
+export const STANDINGS = {
+  ...DECISIONS,
+  station_fault: {
+    tone: "faulty",
+    name: "Station fault",
+    headline: "Station fault: repeating the test will not help. This is not a pass",
+  },
+};
+
+/** The key in `STANDINGS` of a result, or of a visit with its `curves`. */
+export function standing(result) {
+  const isAtFault = ({ reasons }) => reasons.some((reason) => STATION_FAULTS.includes(reason));
+  return (result.curves ?? [result]).every(isAtFault) ? "station_fault" : result.decision;
+}
+
 export const badge = (tone, text) =>
   h(
     `span.badge.${tone}`,
@@ -22,7 +47,7 @@ export const badge = (tone, text) =>
   );
 
 export const decisionBadge = (decision) =>
-  badge(DECISIONS[decision].tone, DECISIONS[decision].name);
+  badge(STANDINGS[decision].tone, STANDINGS[decision].name);
 
 const REASONS = {
   "sign:weak": "Weak reflex",
@@ -35,28 +60,10 @@ const REASONS = {
   station_fault: "The station is at fault",
 };
 
-const FAULTS = [
-  "blink_over_constriction",
-  "long_gap",
-  "gap_at_edge",
-  "too_much_lost",
-  "too_noisy",
-  "wrong_time_unit",
-  "wrong_value_unit",
-  "times_backwards",
-  "too_short",
-  "rate_too_low",
-  "no_baseline",
-];
-
 /** The name of a limit, or of a fault that calls for a retake. */
 export const reasonName = (reason) =>
   REASONS[reason] ??
   (reason.startsWith("ratio:") ? `Likeness to ${reason.slice(6)}` : words(reason));
-
-export const REASON_CHOICES = [...Object.keys(REASONS), "ratio:confirmed", ...FAULTS].map(
-  (reason) => [reason, reasonName(reason)],
-);
 
 /** The names of `limits`, with those that tell a medic most first. */
 export function limitsInOrder(limits) {
@@ -88,11 +95,12 @@ export const VISIT_COLUMNS = {
   Decision: (visit) =>
     h(
       "div.decision",
-      stacked(link(path`/screenings/${visit.id}`, decisionBadge(visit.decision)), [
+      stacked(link(path`/screenings/${visit.id}`, decisionBadge(standing(visit))), [
         why(visit),
         " ",
         openCase(visit),
       ]),
     ),
-  "#p": (visit) => number(visit.p_value, 2),
+  // Not the p-value, which is the same for all visits beyond the cohort.
+  "#Score": (visit) => fixed(visit.score),
 };

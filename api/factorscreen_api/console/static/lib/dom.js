@@ -1,7 +1,7 @@
 // The pieces that pages are built from. A string always becomes a text node, never markup.
 
 // A tone always has a sign as well as its colour.
-export const SIGNS = { good: "✓", bad: "✕", unsure: "↻" };
+export const SIGNS = { good: "✓", bad: "✕", unsure: "↻", faulty: "!" };
 
 const present = (content) => [content].flat(Infinity).filter((item) => item || item === 0);
 

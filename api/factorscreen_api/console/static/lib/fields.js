@@ -1,4 +1,5 @@
 // Labelled fields. Each is {name, node, read}, and `read` gives undefined for one left empty.
+// One that the API knows by another name has that as `sentAs`.
 import { h, withCode } from "./dom.js";
 import { words } from "./format.js";
 

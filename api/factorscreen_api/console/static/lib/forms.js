@@ -1,39 +1,57 @@
 import { all } from "./api.js";
+import { blame } from "./blame.js";
 import { attempt, fill, h, refusal, row } from "./dom.js";
 import { select } from "./fields.js";
 import { count, moment } from "./format.js";
 import { submitter } from "./idempotency.js";
 
+/** The values of those `fields` that are filled in, by name. */
+export const valuesOf = (fields) =>
+  Object.fromEntries(
+    fields.map((field) => [field.name, field.read()]).filter(([, value]) => value !== undefined),
+  );
+
 /**
  * `action(values, status, once)` may show its progress in the element `status`, where a refusal
  * goes too. `once` holds the headers with which a repeated `post` or `upload` counts only once.
  * The fields of `more` are tucked away under the title `moreTitle`.
+ * Those named in `clears` are emptied once the action has succeeded.
  */
-export function form({ fields, more = [], moreTitle = "More options", submit, action }) {
+export function form({
+  fields,
+  more = [],
+  moreTitle = "More options",
+  clears = [],
+  submit,
+  action,
+}) {
   const nodes = (list) =>
     h(
       "div.fields",
       list.map((field) => field.node),
     );
   const [control, status] = [h("button.primary", submit), h("div.status")];
-  const values = () =>
-    Object.fromEntries(
-      [...fields, ...more]
-        .map((f) => [f.name, f.read()])
-        .filter(([, value]) => value !== undefined),
-    );
-  const send = submitter();
-  const run = () => {
-    fill(status, []);
-    const own = values();
-    return send(own, (once) => action(own, status, once));
+  const [every, send] = [[...fields, ...more], submitter()];
+  const mark = (named) => {
+    for (const field of every) field.node.classList.toggle("blamed", named.includes(field));
+    if (more.some((field) => named.includes(field))) tucked.open = true;
   };
+  async function run() {
+    fill(status, []);
+    mark([]);
+    const values = valuesOf(every);
+    await send(values, (once) => action(values, status, once));
+    for (const field of every) if (clears.includes(field.name)) field.control.value = "";
+  }
+  function complain(error) {
+    const { message, named } = blame(error.message, every);
+    fill(status, refusal({ message }));
+    mark(named);
+    status.scrollIntoView({ block: "nearest" });
+  }
   const onsubmit = (event) => {
     event.preventDefault();
-    attempt(control, run, (error) => {
-      fill(status, refusal(error));
-      status.scrollIntoView({ block: "nearest" });
-    });
+    attempt(control, run, complain);
   };
   const tucked = more.length > 0 && h("details", h("summary", moreTitle), nodes(more));
   // The browser cannot point at a faulty field that is tucked away.
@@ -44,7 +62,14 @@ export function form({ fields, more = [], moreTitle = "More options", submit, ac
 /** A bar of filters over the content that `render(values)` makes. It starts with `initial`. */
 export async function filtered(fields, render, initial = {}) {
   const place = h("div", await render(initial));
-  const action = async (values) => fill(place, await render(values));
+  async function action(values) {
+    try {
+      fill(place, await render(values));
+    } catch (error) {
+      fill(place, []); // or the old content would pass for the new filter's
+      throw error;
+    }
+  }
   return [h("section.card.filters", form({ fields, submit: "Filter", action })), place];
 }
 

@@ -4,8 +4,8 @@ import { input } from "./fields.js";
 export const dayInput = (name, options) => input(name, options, { type: "date" });
 
 export const dayFields = ({ from, to } = {}) => [
-  dayInput("from", { value: from }),
-  dayInput("to", { value: to }),
+  { ...dayInput("from", { value: from }), sentAs: "since" },
+  { ...dayInput("to", { value: to }), sentAs: "until" },
 ];
 
 /** The start of a day, or of one `later`. */

@@ -4,6 +4,7 @@ import { button, fill, h, note, stacked } from "./dom.js";
 import { interval, NONE, percent } from "./format.js";
 
 const PAGE = 25;
+const LONG_WORD = /\S{24}/;
 
 /** A cell with an estimate over its interval. */
 export const rate = (value, format = percent) =>
@@ -54,7 +55,12 @@ function growing(columns, first, pageAt, empty, gather) {
   const line = (item) =>
     h(
       "tr",
-      entries.map(([name, value]) => h(cell("td", name), value(item))),
+      entries.map(([name, value]) => {
+        const own = h(cell("td", name), value(item));
+        own.dataset.heading = name.replace(/^#/, "");
+        own.classList.toggle("long", LONG_WORD.test(own.textContent));
+        return own;
+      }),
     );
   const [body, known] = [h("tbody"), []];
   const more = showMore(first, pageAt, (items) => {

@@ -13,12 +13,17 @@ export const asVisits = (results) =>
     return { ...curves[0], curves };
   });
 
+/** The records that were received together with this one, as far as they are still kept. */
+export function receivedWith({ model, created_at: since }, filter) {
+  const until = new Date(Date.parse(since) + 1).toISOString();
+  return all("/v1/screenings", { model, clock: "received", since, until, ...filter });
+}
+
 /** The records of a record's visit, itself among them. */
 export async function curvesOf(record) {
-  const { model, subject, visit, created_at: since } = record;
+  const { subject, visit } = record;
   if (!subject || !visit) return [record];
-  const until = new Date(Date.parse(since) + 1).toISOString();
-  const near = await all("/v1/screenings", { model, subject, clock: "received", since, until });
+  const near = await receivedWith(record, { subject });
   return asVisits(near).find((own) => visitKey(own) === visitKey(record))?.curves ?? [record];
 }
 

@@ -1,6 +1,6 @@
 // Adding curves to a dataset, for a station too, which cannot list or read datasets.
-import { path, request } from "../lib/api.js";
-import { badge, decisionBadge } from "../lib/decisions.js";
+import { path, post } from "../lib/api.js";
+import { badge, decisionBadge, standing } from "../lib/decisions.js";
 import { card, fill, h, heading, note, stacked, verdict, withCode } from "../lib/dom.js";
 import { fileInput, input } from "../lib/fields.js";
 import { count, NONE } from "../lib/format.js";
@@ -15,28 +15,23 @@ const EXAMPLE = `{"series": [{
 
 const COLUMNS = {
   Subject: (own) => stacked(own.subject ?? "Not named", own.series_id ?? NONE),
-  Answer: ({ decision, message }) =>
-    decision === "added"
+  Answer: (own) =>
+    own.decision === "added"
       ? badge("good", "Added")
-      : stacked(decisionBadge(decision), withCode(message)),
+      : stacked(decisionBadge(standing(own)), withCode(own.message)),
 };
 
 export default function collect(_, query) {
   const place = h("div");
-  const keys = new WeakMap();
   const id = input("id", {
     label: "Dataset's id",
     value: query.get("dataset") ?? sessionStorage.getItem("dataset"),
     hint: "As your analyst gave it.",
     required: true,
   });
-  async function action({ id, file }) {
+  async function action({ id, file }, _, once) {
     fill(place, []);
-    // One key for a chosen file, so that sending it again adds nothing twice.
-    if (!keys.has(file)) keys.set(file, crypto.getRandomValues(new Uint32Array(4)).join("-"));
-    const headers = { "Idempotency-Key": `${keys.get(file)}-${encodeURIComponent(id)}` };
-    const sent = await request("POST", path`/v1/datasets/${id}/series`, { body: file, headers });
-    fill(place, answer(await sent.json()));
+    fill(place, answer(await post(path`/v1/datasets/${id}/series`, file, once)));
     sessionStorage.setItem("dataset", id);
   }
   const fields = [
@@ -45,7 +40,7 @@ export default function collect(_, query) {
   ];
   return [
     heading("Collect", "Add curves of people who are known to be fit. Nobody is judged."),
-    card(null, form({ fields, submit: "Add", action })),
+    card(null, form({ fields, clears: ["file"], submit: "Add", action })),
     place,
     card(
       "What a station sends",
@@ -62,11 +57,14 @@ export default function collect(_, query) {
 function answer({ added, results }) {
   const retakes = results.filter(({ decision }) => decision === "retake");
   const title = `Added ${count(added, "curve")}`;
+  const advice = retakes.some((own) => standing(own) === "station_fault")
+    ? "check the station's set-up"
+    : "record again";
   return [
     retakes.length
       ? verdict(
           "unsure",
-          `${count(retakes.length, "retake")}: record again`,
+          `${count(retakes.length, "retake")}: ${advice}`,
           `${title}. A retake is not added.`,
         )
       : verdict("good", title, "There is no retake."),

@@ -1,9 +1,9 @@
 import { download, get, path, session } from "../lib/api.js";
-import { DECISIONS, REASON_CHOICES, VISIT_COLUMNS } from "../lib/decisions.js";
-import { button, card, grid, heading, link, note, row, stacked } from "../lib/dom.js";
-import { input, select } from "../lib/fields.js";
+import { DECISIONS, reasonName, VISIT_COLUMNS } from "../lib/decisions.js";
+import { button, card, grid, h, heading, link, note, row, stacked } from "../lib/dom.js";
+import { input, named, select } from "../lib/fields.js";
 import { moment, NONE, number } from "../lib/format.js";
-import { filtered } from "../lib/forms.js";
+import { filtered, valuesOf } from "../lib/forms.js";
 import { outcomeBadge, OUTCOMES } from "../lib/outcomes.js";
 import { dayFields, period } from "../lib/periods.js";
 import { pagedTable, table } from "../lib/tables.js";
@@ -24,17 +24,18 @@ let filter = {};
 
 export default async function history() {
   const isStation = session.caller.role === "station";
-  const text = (name) => input(name, { value: filter[name] });
+  const { models, stations, reasons } = await get("/v1/screenings/choices");
+  const choice = (name, choices) =>
+    select(name, [[undefined, "Any"], ...choices], { value: filter[name] });
   const decisions = Object.entries(DECISIONS).map(([value, { name }]) => [value, name]);
+  const namedReasons = reasons.map((reason) => [reason, reasonName(reason)]);
   const fields = [
-    text("subject"),
-    !isStation && text("station"),
-    text("model"),
-    select("decision", [[undefined, "Any"], ...decisions], { value: filter.decision }),
-    select("outcome", [[undefined, "Any"], ["open", "Open case"], ...OUTCOMES], {
-      value: filter.outcome,
-    }),
-    select("reason", [[undefined, "Any"], ...REASON_CHOICES], { value: filter.reason }),
+    input("subject", { value: filter.subject }),
+    !isStation && choice("station", named(stations)),
+    choice("model", named(models)),
+    choice("decision", decisions),
+    choice("outcome", [["open", "Open case"], ...OUTCOMES]),
+    choice("reason", namedReasons),
     ...dayFields(filter),
   ].filter(Boolean);
   async function render(values) {
@@ -45,9 +46,9 @@ export default async function history() {
   return [
     heading(
       "History",
-      isStation ? "This station's screenings, newest first." : "Screenings, newest first.",
+      `${isStation ? "This station's screenings" : "Screenings"}, the latest recorded first.`,
     ),
-    await filtered(fields, render, filter),
+    await filtered(fields, render, valuesOf(fields)),
   ];
 }
 
@@ -63,7 +64,7 @@ async function results({ from, to, decision, outcome, reason, ...names }, isStat
     button("Download CSV", () => download("/v1/screenings/csv", "screenings.csv", query)),
     note("Every record that matches, one row a curve."),
   );
-  return [card(null, csv, records), grid(bySubject, byStation)];
+  return [card(null, csv, h("div.visits", records)), grid(bySubject, byStation)];
 }
 
 async function retakes(by, scope) {

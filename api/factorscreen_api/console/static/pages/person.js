@@ -48,7 +48,7 @@ export default async function person([id]) {
     ),
     effectCharts(visits.filter((visit) => visit.level)) ||
       scoreChart(visits.filter((visit) => visit.score !== null)),
-    card("Visits", table(COLUMNS, visits.toReversed(), "No visit could be judged.")),
+    card("Visits", h("div.visits", table(COLUMNS, visits.toReversed(), "No visit could be judged."))),
   ];
 }
 

@@ -2,7 +2,14 @@
 import { INK, plot, RED } from "../charts/plot.js";
 import { band, bundle, column, line, recorded } from "../charts/shapes.js";
 import { get, path } from "../lib/api.js";
-import { badge, DECISIONS, limitsInOrder, openCase, reasonName } from "../lib/decisions.js";
+import {
+  badge,
+  limitsInOrder,
+  openCase,
+  reasonName,
+  standing,
+  STANDINGS,
+} from "../lib/decisions.js";
 import {
   button,
   card,
@@ -13,17 +20,19 @@ import {
   link,
   note,
   notice,
+  refresh,
   row,
   verdict,
 } from "../lib/dom.js";
 import { effectsInWords } from "../lib/effects.js";
+import { keepChecking } from "../lib/erasures.js";
 import { select } from "../lib/fields.js";
 import { axesOf, fixed, moment, NONE, number, percent, SIGNALS, words } from "../lib/format.js";
 import { switchable } from "../lib/forms.js";
 import { versionLink } from "../lib/models.js";
 import { outcomeCard } from "../lib/outcomes.js";
 import { table } from "../lib/tables.js";
-import { curvesOf, lastVisits, personLink } from "../lib/visits.js";
+import { curvesOf, lastVisits, personLink, receivedWith } from "../lib/visits.js";
 
 // Each parameter's name and unit, where * stands for the signal's.
 const PARAMETERS = {
@@ -40,7 +49,7 @@ const PARAMETERS = {
 export default async function screening([id]) {
   const record = await get(path`/v1/screenings/${id}`);
   const curves = await curvesOf(record);
-  return h(
+  const sheet = h(
     "article.sheet",
     heading(
       "Screening result",
@@ -62,10 +71,14 @@ export default async function screening([id]) {
       ` It is not a certified medical device. Record ${record.id}.`,
     ),
   );
+  if (!record.subject) return sheet;
+  return keepChecking(sheet, async () => {
+    if (!(await receivedWith(record, { subject: record.subject })).length) refresh();
+  });
 }
 
 function decision(record) {
-  const { tone, headline } = DECISIONS[record.decision];
+  const { tone, headline } = STANDINGS[standing(record)];
   return verdict(tone, record.message, h("b", `${headline}. `), basis(record));
 }
 
@@ -79,11 +92,22 @@ function basis({ decision, history, baseline, subject, score }) {
     : "Judged against the class.";
 }
 
+const curveName = (place, eye) => `${place + 1}${eye ? ` (${eye})` : ""}`;
+
+/** What the drawn curve is. The decision is the whole visit's, and so is this. */
+function meanName(curves) {
+  const eyes = new Set(curves.map(({ eye }) => eye).filter(Boolean));
+  if (eyes.size > 1) return "The visit's mean curve, of both eyes";
+  return curves.length > 1 ? "The visit's mean curve" : "This curve";
+}
+
 function identity(record, curves) {
   const { series, station, model, version, protocol, baseline, change, station_offset } = record;
   const received = moment(record.created_at, "short");
-  const curveLink = ({ id }, place) =>
-    id === record.id ? h("b", place + 1) : link(path`/screenings/${id}`, place + 1);
+  const curveLink = ({ id, eye }, place) =>
+    id === record.id
+      ? h("b", curveName(place, eye))
+      : link(path`/screenings/${id}`, curveName(place, eye));
   return facts({
     Subject: personLink(record),
     Visit: record.visit,
@@ -132,10 +156,7 @@ function judgedCurve({ plot: lines, stretches, signal, history, baseline, change
               width: 1,
               dash: "dot",
             }),
-          line(times, curve, curves.length > 1 ? "The visit's mean curve" : "This curve", {
-            color: INK,
-            width: 2,
-          }),
+          line(times, curve, meanName(curves), { color: INK, width: 2 }),
           own.length > 0 && line(times, marked, "Departs most", { color: RED, width: 5 }),
         ],
         {
@@ -172,7 +193,7 @@ function sentCurve({ series, signal }) {
   return bundle(names, (n) => recorded(series, n), { ...axesOf(signal, "Value"), caption });
 }
 
-function parameters({ id, parameters, signal }, curves) {
+function parameters({ id, eye, parameters, signal, series }, curves) {
   const columns = {
     Parameter: ([name]) => PARAMETERS[name][0],
     "#Value": ([name, { value }]) =>
@@ -182,7 +203,11 @@ function parameters({ id, parameters, signal }, curves) {
     "#Cohort percentile": ([, { percentile }]) => (percentile === null ? NONE : gauge(percentile)),
   };
   const place = curves.findIndex((curve) => curve.id === id);
-  const title = curves.length > 1 ? `Light reflex of curve ${place + 1}` : "Light reflex";
+  const title = [
+    "Light reflex",
+    curves.length > 1 && ` of curve ${curveName(place, eye)}`,
+    series.matrix?.[0].length > 1 && ", as the mean of both eyes",
+  ];
   return card(title, table(columns, Object.entries(parameters)));
 }
 
@@ -199,26 +224,40 @@ function gauge(percentile) {
 }
 
 function statistics(record) {
-  const { statistics, limits, reasons, p_value, alternatives, excess_factors } = record;
+  const { statistics, limits, reasons, alternatives, excess_factors } = record;
   const columns = {
     Measure: reasonName,
     "#Value": (name) => number(statistics[name]),
     "#Limit": (name) => number(limits[name]),
     "#State": (name) => (reasons.includes(name) ? badge("bad", "Over") : badge("good", "Within")),
   };
-  const fits = ({ label, decision }) =>
-    decision && `The curve ${decision === "member" ? "fits" : "does not fit"} the class ${label}. `;
   return card(
     Object.keys(record.signs).length ? "Signs and limits" : "Limits",
     table(columns, limitsInOrder(limits)),
-    note(
-      h("b", `p = ${number(p_value, 2)}. `),
-      "The chance that a visit of someone in the class departs at least this far.",
-    ),
+    note(rarity(record)),
     record.filled_share > 0 &&
       note(`${percent(record.filled_share)} of the curve was bridged, not measured.`),
     excess_factors.length > 0 &&
       note(`Factors that carry the excess: ${excess_factors.join(", ")}.`),
-    alternatives.length > 0 && note(alternatives.map(fits)),
+    alternatives.map((other) => note(likeness(other, reasons.includes(`ratio:${other.label}`)))),
   );
+}
+
+function rarity({ p_value, rarer_than }) {
+  const chance = "The chance that a visit of someone in the class departs at least this far";
+  if (!rarer_than) return [h("b", `p = ${number(p_value, 2)}. `), `${chance}.`];
+  return [
+    h("b", `Rarer than all ${number(rarer_than)} people on whom the model was calibrated. `),
+    `${chance} is at most ${number(p_value, 2)}, the smallest that they can show.`,
+  ];
+}
+
+/** The likeness decides. Being within the other class's own limits does not. */
+function likeness({ label, decision }, isOver) {
+  if (isOver && decision === "non_member")
+    return `It is nearer to the class ${label}, though outside that class's limits too.`;
+  if (isOver) return `It resembles the class ${label}.`;
+  return decision === "member"
+    ? `It is within the limits of the class ${label}, but not like enough to fail for that.`
+    : `It does not resemble the class ${label}.`;
 }
