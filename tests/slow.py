@@ -28,6 +28,9 @@ SLOW = (
     # A browser with no graphics card takes seconds to draw a page.
     "api/console/test_analyses.py::test_a_long_series",
     "api/console/test_analyses.py::test_each_analysis",
+    "api/console/test_daily_work.py::test_an_alternative",
+    "api/console/test_daily_work.py::test_the_means",
+    "api/console/test_main_path.py",
     "api/console/test_models.py",
     "api/console/test_prefix.py",
     "api/console/test_screening.py::test_a_station_screens",

@@ -2,7 +2,9 @@ import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
+from selenium import webdriver
 
+from tests.api.console.firefox import FirefoxConsole
 from tests.api.console.support import Console
 from tests.conftest import skip_or_fail
 
@@ -22,6 +24,21 @@ def console(browser, server):
         own = Console(context.new_page(), server.url)
         yield own
         assert own.faults == []
+
+
+@pytest.fixture
+def firefox(server):
+    """Both programs are named, or Selenium would try to download its own."""
+    program, driver = (
+        shutil.which(name) or skip_or_fail(f"{name} is not on the PATH")
+        for name in ("firefox-esr", "geckodriver")
+    )
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program
+    options.add_argument("-headless")
+    with webdriver.Firefox(options, webdriver.FirefoxService(driver)) as own:
+        own.set_window_size(1280, 900)
+        yield FirefoxConsole(own, server.url)
 
 
 @pytest.fixture
