@@ -245,6 +245,7 @@ def run(options: LaggedPcaOptions, series: SeriesSet, progress: Progress) -> Lag
         scan=scan if given.design.max_lag else None,
         persistent_variables=persistent,
         steps=steps,
+        date_unit=None if options.resample else series.date_unit,
     )
 
 

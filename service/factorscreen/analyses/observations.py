@@ -112,6 +112,7 @@ def row_names(series: SeriesSet, stacked: bool) -> dict[str, Any]:
         "labels": list(series.labels),
         "observation_series": places.repeat(series.lengths) if stacked else places,
         "observation_times": clock[inside] if stacked else None,
+        "date_unit": series.date_unit,
     }
 
 

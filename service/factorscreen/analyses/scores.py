@@ -61,7 +61,8 @@ class SeriesScores(Scores):
         scores = fitted.transform(Data(new))
         times = np.arange(1.0, resample + 1) if resample else shapes.common_times(new)
         # A difference has the time of its last sample.
-        return cls(series=names, labels=labels, times=times[-scores.shape[1] :], scores=scores)
+        times, unit = times[-scores.shape[1] :], None if resample else new.date_unit
+        return cls(series=names, labels=labels, times=times, date_unit=unit, scores=scores)
 
 
 SCORES: dict[str, type[ObservationScores | SeriesScores]] = {

@@ -1,7 +1,16 @@
-import { circle, componentNames, loadings, planeChoice, scores } from "../charts/components.js";
+import { loadingTable, scoreTable } from "../charts/component-tables.js";
+import {
+  circle,
+  componentNames,
+  leading,
+  loadings,
+  planeChoice,
+  scores,
+} from "../charts/components.js";
+import { timeAxis } from "../charts/dates.js";
 import { lineStyle } from "../charts/plot.js";
-import { bars, columnLines, line, scree } from "../charts/shapes.js";
-import { range } from "../charts/thin.js";
+import { bars, columnLines, line, partOf, scree } from "../charts/shapes.js";
+import { pick, range } from "../charts/thin.js";
 import { card, grid, tiles } from "../lib/dom.js";
 import { fixed, number, percent } from "../lib/format.js";
 import { switchable } from "../lib/forms.js";
@@ -22,9 +31,16 @@ export default function figures(result) {
       switchable(planeChoice(names), (...plane) =>
         grid(
           result.scores && card("Scores", scores(result, names, ...plane)),
-          card("Correlation circle", circle(result.structure, result.variables, names, ...plane)),
+          card("Correlation circle", circle(result.structure, result, names, ...plane)),
         ),
       ),
+    card(
+      "Table of loadings",
+      loadingTable(result.loadings, result, names, {
+        "#Communality": (place) => fixed(result.communalities[place]),
+      }),
+    ),
+    result.scores && card("Table of scores", scoreTable(result, names)),
   ];
 }
 
@@ -45,12 +61,21 @@ function eigenvalues({ parallel_analysis: parallel, factors, scree: values }) {
   });
 }
 
-function communalities({ communalities: shares, times, variables }) {
-  if (!times) return bars(variables, shares, { x: "Communality", xaxis: { range: [0, 1.02] } });
-  return columnLines(
-    times,
-    shares.map((share) => [share]),
-    ["Communality"],
-    { x: "Time", y: "Communality" },
-  );
+function communalities(result) {
+  const { communalities: shares, times, variables } = result;
+  if (times) {
+    const options = { ...timeAxis(result), y: "Communality" };
+    return columnLines(
+      times,
+      shares.map((share) => [share]),
+      ["Communality"],
+      options,
+    );
+  }
+  const places = leading(result.uniquenesses);
+  return bars(pick(variables, places), pick(shares, places), {
+    x: "Communality",
+    xaxis: { range: [0, 1.02] },
+    caption: partOf(places.length, shares.length, "variables, the least explained"),
+  });
 }

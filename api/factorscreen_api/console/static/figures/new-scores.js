@@ -1,13 +1,10 @@
 // The scores of a chosen dataset under a stored result.
+import { scoreTable } from "../charts/component-tables.js";
 import { componentNames, planeChoice, scores } from "../charts/components.js";
 import { post, request, save } from "../lib/api.js";
-import { button, card, fill, note, row, warnings } from "../lib/dom.js";
-import { number } from "../lib/format.js";
+import { button, card, fill, row, warnings } from "../lib/dom.js";
 import { datasetChoice, form, switchable, withDataset } from "../lib/forms.js";
 import { bodyFields, choicesIn } from "../lib/schema.js";
-import { table } from "../lib/tables.js";
-
-const MOST_COLUMNS = 8;
 
 export default async function newScores(url, kind, result) {
   const partOf = (dataset) => {
@@ -50,22 +47,10 @@ function asObservations(answer) {
 }
 
 function shown(answer, kind, result) {
-  const { series, observation_series: owners, observation_times: times, scores: rows } = answer;
   const stem = kind === "factor" ? "Factor " : "PC";
   const names = result
     ? componentNames(result.explained, stem)
-    : rows[0].map((_, n) => `${stem}${n + 1}`);
-  const columns = {
-    Series: (place) => series[owners[place] - 1],
-    ...(times && { "#Time": (place) => String(times[place]) }),
-    ...Object.fromEntries(
-      names.slice(0, MOST_COLUMNS).map((name, n) => [`#${name}`, (at) => number(rows[at][n])]),
-    ),
-  };
-  return [
-    names.length > 1 &&
-      switchable(planeChoice(names), (...plane) => scores(answer, names, ...plane)),
-    table(columns, [...rows.keys()]),
-    names.length > MOST_COLUMNS && note(`The CSV has all ${names.length} components.`),
-  ];
+    : answer.scores[0].map((_, n) => `${stem}${n + 1}`);
+  const draw = (across, up) => scores(answer, names, across, up, result?.labels);
+  return [names.length > 1 && switchable(planeChoice(names), draw), scoreTable(answer, names)];
 }

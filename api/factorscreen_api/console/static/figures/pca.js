@@ -1,3 +1,4 @@
+import { loadingTable, scoreTable, varianceTable } from "../charts/component-tables.js";
 import { circle, componentNames, loadings, planeChoice, scores } from "../charts/components.js";
 import { scree } from "../charts/shapes.js";
 import { card, grid } from "../lib/dom.js";
@@ -8,13 +9,16 @@ export default function figures(result) {
   return [
     grid(
       card("Scree", scree(result.scree, names.length)),
-      card("Loadings", loadings(result.loadings, result, names)),
+      card("Variances", varianceTable(result)),
     ),
+    card("Loadings", loadings(result.loadings, result, names)),
     switchable(planeChoice(names), (...plane) =>
       grid(
         card("Scores", scores(result, names, ...plane)),
-        card("Correlation circle", circle(result.correlations, result.variables, names, ...plane)),
+        card("Correlation circle", circle(result.correlations, result, names, ...plane)),
       ),
     ),
+    card("Table of loadings", loadingTable(result.loadings, result, names)),
+    card("Table of scores", scoreTable(result, names)),
   ];
 }

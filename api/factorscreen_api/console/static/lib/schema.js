@@ -55,6 +55,13 @@ export function bodyFields(url, extras = {}, earlier = {}) {
   return Object.fromEntries(Object.entries(properties).map(make));
 }
 
+/** The options of a POST's body that were set to something other than their defaults. */
+export function changedOptions(url, options) {
+  const { properties } = schemaOf(api.paths[url].post.requestBody);
+  const isChanged = ([name, value]) => value != null && value !== properties[name]?.default;
+  return Object.fromEntries(Object.entries(options).filter(isChanged));
+}
+
 /** The values that a parameter of a GET takes. */
 export const queryValues = (url, name) =>
   resolve(api.paths[url].get.parameters.find((own) => own.name === name).schema).enum;

@@ -1,6 +1,6 @@
 // An analysis' result. Its figures are in figures/KIND.js.
 import newScores from "../figures/new-scores.js";
-import { download, path, remove, request } from "../lib/api.js";
+import { all, download, path, remove, request } from "../lib/api.js";
 import {
   button,
   card,
@@ -9,6 +9,7 @@ import {
   h,
   heading,
   link,
+  linkButton,
   note,
   notice,
   warnings,
@@ -16,7 +17,7 @@ import {
 import { named, select } from "../lib/fields.js";
 import { moment, number, optionsLine } from "../lib/format.js";
 import { kindName } from "../lib/kinds.js";
-import { arrayNames, scoringKinds } from "../lib/schema.js";
+import { arrayNames, changedOptions, scoringKinds } from "../lib/schema.js";
 
 // Parsing more JSON than this would stall the page.
 const MOST_MEGABYTES = 100;
@@ -29,10 +30,8 @@ export default async function analysis([kind, id]) {
   return [
     heading(
       kindName(kind),
-      result && [
-        moment(result.created_at),
-        result.dataset_id && [" · ", link(path`/datasets/${result.dataset_id}`, "the dataset")],
-      ],
+      result && (await origin(result)),
+      result && linkButton(path`/analyses/${kind}?from=${id}`, "Change the options"),
       dangerButton("Delete", "Delete this result?", "Its dataset stays.", () =>
         remove(url).then(() => go("/analyses")),
       ),
@@ -47,6 +46,18 @@ export default async function analysis([kind, id]) {
     scoringKinds.includes(kind) && result?.scores !== null && (await newScores(url, kind, result)),
     result && note(`Options: ${optionsLine(result.options) || "the defaults"}`),
   ];
+}
+
+/** What tells this result from the others of its kind. */
+async function origin({ kind, dataset_id: id, options, created_at }) {
+  // A result outlives its dataset.
+  const dataset = id && (await all("/v1/datasets")).find((own) => own.id === id);
+  const parts = [
+    dataset ? link(path`/datasets/${id}`, dataset.name) : id && "A deleted dataset",
+    optionsLine(changedOptions(`/v1/analyses/${kind}`, options)),
+    moment(created_at),
+  ];
+  return parts.filter(Boolean).map((part, place) => [place > 0 && " · ", part]);
 }
 
 function downloads(url, kind, result) {
