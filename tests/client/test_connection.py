@@ -69,12 +69,19 @@ def test_a_screening_is_repeated_byte_for_byte_and_recorded_once(
     assert [record.id for record in api.records(subject=subject)] == [answer.results[0].id]
 
 
-@pytest.mark.parametrize(("fault", "error"), [(DROP, fs.Unreachable), (DOWN, Unavailable)])
-def test_a_job_is_never_submitted_twice(api, server, dataset, fault, error):
+@pytest.mark.parametrize("fault", [DROP, DOWN])
+def test_a_job_is_sent_again_and_queued_once(api, server, dataset, fault):
     before = len(list(api.jobs()))
+    with through_proxy(server, [fault]) as (client, requests):
+        client.submit("pca", dataset)
+    assert (len(requests), len(list(api.jobs()))) == (2, before + 1)
+
+
+@pytest.mark.parametrize(("fault", "error"), [(DROP, fs.Unreachable), (DOWN, Unavailable)])
+def test_a_request_that_takes_no_key_is_never_sent_twice(server, fitted, fault, error):
     with through_proxy(server, [fault]) as (client, requests), pytest.raises(error):
-        client.analyse("pca", dataset)
-    assert (len(requests), len(list(api.jobs()))) == (1, before + 1)
+        client.simulate(fitted.name, 1, count=1)
+    assert len(requests) == 1
 
 
 def test_an_upload_that_is_turned_away_is_sent_again(api, server, tmp_path):

@@ -1,6 +1,5 @@
 """Replay the records through a version, and activate it."""
 
-import sys
 from typing import Annotated
 
 import typer
@@ -49,10 +48,6 @@ def activate(
         note(f"The records could not be replayed: {trouble}")
     if found and not session.as_json:
         _summarise(found)
-        # A script is warned and goes on, since nobody is there to answer.
-        attended = sys.stdin.isatty() and sys.stdout.isatty()
-        if attended and (found["warnings"] or found["new_retakes"]):
-            typer.confirm(f"Activate version {version}?", abort=True)
     answer = session.client.activate(model, version)
     session.show(
         answer | {"replay": found}, f"Version {version} of {model} now answers screenings."

@@ -134,7 +134,7 @@ def test_an_activation_warns_of_span_and_baselines_without_any_record(analyst, c
     analyst.open(f"/models/{name}/versions/2")
     analyst.press("Activate")
     expect(dialog).to_contain_text("version 1 from 0 to 1.5 s. A recording that falls short")
-    expect(dialog).to_contain_text("People enrolled for it: 0.")
+    expect(dialog.get_by_text("People enrolled for it: 0.")).to_be_in_viewport()
 
     analyst.open(f"/models/{name}/baselines")
     expect(analyst.field("Curves labelled")).to_have_value("rested")

@@ -7,7 +7,8 @@ import { may } from "./schema.js";
 export async function datasetLinks() {
   if (!may("get", "/v1/datasets")) return () => null;
   const names = new Map((await all("/v1/datasets")).map(({ id, name }) => [id, name]));
-  return (id) => id && (names.has(id) ? link(path`/datasets/${id}`, names.get(id)) : "Deleted");
+  return (id) =>
+    id && (names.has(id) ? link(path`/datasets/${id}`, names.get(id)) : "A deleted dataset");
 }
 
 /** Whether a dataset has curves of this label. */

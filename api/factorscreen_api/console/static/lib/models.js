@@ -1,6 +1,7 @@
 // What the pages of one model share.
 import { download, get, path, put } from "./api.js";
 import { ask, button, h, heading, link, refresh, refusal, tabs } from "./dom.js";
+import { optionsLine } from "./format.js";
 import { replayed } from "./replays.js";
 import { may } from "./schema.js";
 
@@ -15,6 +16,12 @@ export function modelHeading(model, current, subtitle, ...actions) {
     Baselines: `${base}/baselines`,
   };
   return [heading(model.name, subtitle, actions), tabs("This model", addresses, current)];
+}
+
+/** A request's options for a list, without those that it has in other columns. */
+export function listedOptions(options, hidden = []) {
+  const signs = options.signs?.length === 0 ? "none" : options.signs;
+  return optionsLine({ ...options, signs }, ["dataset_id", "name", "model", ...hidden]);
 }
 
 export const versionLink = (name, version, text = `Version\u00a0${version}`) =>
@@ -37,7 +44,8 @@ export function activateButton(model, version) {
       replayed,
       refusal,
     );
-    const content = [h("p", consequence), replay];
+    // Or a long dialog would open at its first button, below the warnings.
+    const content = [h("p.opening", { tabIndex: -1, autofocus: true }, consequence), replay];
     if (!(await ask(`Activate version ${version}?`, content, "Activate", ""))) return;
     await put(path`/v1/models/${model.name}/active`, { version });
     refresh();

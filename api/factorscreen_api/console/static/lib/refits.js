@@ -26,9 +26,11 @@ export function suspectsCard(version, refit) {
   const canRefit = suspects.length > 0 && hasDataset && may("post", "/v1/models");
   return card(
     "Suspect cohort curves",
-    suspects.length > 0 && note("They look like artefacts, and still count in the calibration."),
+    suspects.length > 0 && [
+      warnings(refit.warnings),
+      note("They look like artefacts, and still count in the calibration."),
+    ],
     canRefit ? refittable(version, refit) : table(COLUMNS, suspects, "None is named."),
-    suspects.length > 0 && warnings(refit.warnings),
     excluded_count > 0 && [
       h("h3", `${count(excluded_count, "curve")} left out as retakes`),
       table({ ...COLUMNS, Why: (curve) => curve.reasons.map(reasonName).join("; ") }, excluded, ""),

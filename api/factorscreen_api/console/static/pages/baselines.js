@@ -21,8 +21,8 @@ import { may } from "../lib/schema.js";
 import { pagedTable } from "../lib/tables.js";
 
 const ROUTE = "/v1/models/{name}/baselines/{subject}";
-const urlOf = ({ name, version }, subject) =>
-  path`/v1/models/${name}/baselines/${subject}?version=${version}`;
+const personUrl = (name, subject) => path`/v1/models/${name}/baselines/${subject}`;
+const urlOf = ({ name, version }, subject) => `${personUrl(name, subject)}?version=${version}`;
 
 export default async function baselines([name]) {
   const model = await get(path`/v1/models/${name}`);
@@ -135,7 +135,7 @@ function lookUpForm(version, field, relist) {
     async action({ subject }, status) {
       const { series, created_at } = await get(urlOf(version, subject));
       const withdraw = () =>
-        remove(urlOf(version, subject))
+        remove(personUrl(version.name, subject))
           .then(() => fill(status, note("Withdrawn.")))
           .then(relist);
       fill(status, [

@@ -2,9 +2,10 @@ import { get, path } from "../lib/api.js";
 import { datasetLinks } from "../lib/contents.js";
 import { badge } from "../lib/decisions.js";
 import { button, card, fill, h, heading, link, refusal, stacked, withCode } from "../lib/dom.js";
-import { moment, number, optionsLine, words } from "../lib/format.js";
+import { moment, number, words } from "../lib/format.js";
 import { addressOf, cancel, isUnfinished } from "../lib/jobs.js";
 import { kindName } from "../lib/kinds.js";
+import { listedOptions } from "../lib/models.js";
 import { pagedTable } from "../lib/tables.js";
 
 const TONES = { succeeded: "good", failed: "bad" };
@@ -12,11 +13,11 @@ const TONES = { succeeded: "good", failed: "bad" };
 export default async function jobs() {
   const datasetLink = await datasetLinks();
   const columns = {
-    Job: ({ kind, options: { name, model, dataset_id: _, ...options } }) =>
-      stacked([kindName(kind), name ?? model].filter(Boolean).join(" of "), optionsLine(options)),
-    Dataset: (job) => datasetLink(job.options.dataset_id),
-    Submitted: (job) => moment(job.created_at),
-    State: state,
+    Job: ({ kind, options }) => [
+      h("div", [kindName(kind), options.name ?? options.model].filter(Boolean).join(" of ")),
+      stacked(datasetLink(options.dataset_id), listedOptions(options)),
+    ],
+    State: (job) => stacked(state(job), moment(job.created_at)),
   };
   return [
     heading("Jobs", "Fits, evaluations and analyses. They go on when you leave the page."),

@@ -3,12 +3,13 @@ import { datasetLinks, hasLabel } from "../lib/contents.js";
 import { badge } from "../lib/decisions.js";
 import { card, dangerButton, go, h, link, linkButton, note, row, stacked } from "../lib/dom.js";
 import { select } from "../lib/fields.js";
-import { moment, optionsLine } from "../lib/format.js";
+import { moment } from "../lib/format.js";
 import { datasetChoice, form, withDataset } from "../lib/forms.js";
 import { finish } from "../lib/jobs.js";
 import {
   activateButton,
   exportButton,
+  listedOptions,
   modelHeading,
   refitAddress,
   versionLink,
@@ -76,7 +77,7 @@ function versionTable(model, list, datasetLink) {
         stacked(versionLink(model.name, own.version), moment(own.created_at, "short")),
       ),
     "Dataset, and options that differ": ({ options }) =>
-      stacked(datasetLink(options.dataset_id), describe(options, shared)),
+      stacked(datasetLink(options.dataset_id), listedOptions(options, shared)),
     "#Actions": ({ version }) =>
       row(
         version === model.active_version ? badge("good", "Active") : activateButton(model, version),
@@ -84,11 +85,6 @@ function versionTable(model, list, datasetLink) {
       ),
   };
   return table(columns, list);
-}
-
-function describe(options, hidden) {
-  const signs = options.signs?.length === 0 ? "none" : options.signs;
-  return optionsLine({ ...options, signs }, ["dataset_id", "name", ...hidden]);
 }
 
 function recordsForm({ name: model, active_version }) {
@@ -158,7 +154,7 @@ function evaluationTable(evaluations, datasetLink) {
     Evaluation: ({ id, options, created_at }) =>
       stacked(link(path`/evaluations/${id}`, `Version ${options.version}`), moment(created_at)),
     "Dataset and labels": ({ dataset_id, options }) =>
-      stacked(datasetLink(dataset_id), describe(options, ["model", "version"])),
+      stacked(datasetLink(dataset_id), listedOptions(options, ["version"])),
   };
   return table(columns, evaluations, "There is none yet.");
 }
