@@ -186,7 +186,7 @@ def test_pca_has_tables_and_names_each_of_many_variables(admin, client, rng):
         result["scores"][1][0], 1e-2
     )
     loadings = admin.card("Table of loadings")
-    loadings.get_by_label("Columns").select_option("9 to 11")
+    loadings.get_by_label("Columns").select_option("9 to 11 of 11")
     for _ in range(3):
         loadings.get_by_role("button", name="Show more").click()
     rows = rows_of(admin, "Table of loadings")

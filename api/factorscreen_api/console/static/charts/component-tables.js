@@ -6,23 +6,13 @@ import { switchable } from "../lib/forms.js";
 import { table } from "../lib/tables.js";
 import { byComponent, variableNames } from "./components.js";
 import { timeText } from "./dates.js";
-import { range } from "./thin.js";
+import { stretchChoice } from "./shapes.js";
 
 const MOST_COLUMNS = 8;
 const ROWS_OF_LOADINGS = 40;
 const ROWS_OF_SCORES = 10;
 
-/** A choice among runs of components, as lists of their places. */
-function columnChoice(names) {
-  const runs = range(Math.ceil(names.length / MOST_COLUMNS)).map((n) =>
-    range(Math.min(MOST_COLUMNS, names.length - n * MOST_COLUMNS), n * MOST_COLUMNS),
-  );
-  const text = (run) => [...new Set([run[0] + 1, run.at(-1) + 1])].join(" to ");
-  return select(
-    "columns",
-    runs.map((run) => [run, text(run)]),
-  );
-}
+const columnChoice = (names) => stretchChoice("Columns", names.length, MOST_COLUMNS);
 
 const columnsOf = (names, run, cell) =>
   Object.fromEntries(run.map((n) => [`#${names[n]}`, (place) => cell(place, n)]));
