@@ -29,6 +29,7 @@ SLOW = (
     "api/console/test_analyses.py::test_a_long_series",
     "api/console/test_analyses.py::test_each_analysis",
     "api/console/test_daily_work.py::test_an_alternative",
+    "api/console/test_daily_work.py::test_charts",
     "api/console/test_daily_work.py::test_the_means",
     "api/console/test_main_path.py",
     "api/console/test_models.py",

@@ -126,6 +126,16 @@ def test_a_page_recovers_from_an_outage(station, cut):
     expect(station.main).to_contain_text("No screening matches")
 
 
+def test_charts_that_were_cut_off_are_offered_again(admin, client, model, rng):
+    [result] = screen(client, model, simulate(rng, 1, prefix=unique("cut")))
+    admin.page.route("**/plotly.min.js", lambda route: route.abort(), times=1)
+    admin.page.evaluate(f"location.hash = '/screenings/{result['id']}'")
+    with admin.page.expect_event("load"):
+        admin.press("Try again")
+    admin.sees("This curve")
+    assert "net::ERR_FAILED" in admin.faults.pop()
+
+
 def test_a_supervisor_finds_and_settles_a_case_on_a_phone(console, server, client, model, rng):
     gate, subject = unique("G" * 80), unique("W" * 120)
     visits = [

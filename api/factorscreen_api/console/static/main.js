@@ -1,6 +1,6 @@
 // The shell: who is signed in, and which page the address names.
 import { get, Outage, request, session } from "./lib/api.js";
-import { button, fill, h, heading, link, note, refusal } from "./lib/dom.js";
+import { button, fill, h, heading, link, note, notice, refusal } from "./lib/dom.js";
 
 // An address mirrors the API's path, so a job's `result_url` is also the address of its page.
 // A page is `pages/NAME.js`: its default export takes the `*` parts and the query, and gives nodes.
@@ -112,6 +112,16 @@ function showBar(menu, section) {
   ]);
 }
 
+/** Plotly's script is fetched with the first chart, and only once. */
+function offerCharts({ target }) {
+  if (!(target instanceof HTMLScriptElement)) return;
+  mustReload = true;
+  main.prepend(
+    notice("The charts could not be loaded. Check the connection. ", button("Try again", show)),
+  );
+}
+
+addEventListener("error", offerCharts, true);
 addEventListener("hashchange", () => show().then(() => scrollTo(0, 0)));
 addEventListener("refresh", () => show());
 show();
