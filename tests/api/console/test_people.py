@@ -206,7 +206,8 @@ def test_a_fit_takes_signs_and_history_or_leaves_them_out(admin, client, returni
         admin.sees(words)
 
     admin.open(f"/fit?dataset={returning_id}")
-    admin.tick("Signs", "Weak")
+    for sign in ("Slow", "Small", "Wide"):
+        admin.field(sign).uncheck()
     admin.field("Personal").select_option("Off")
     assert fitted(unique("plain")) == (["weak"], "off")
     admin.sees("Off: against the class")
