@@ -1,3 +1,4 @@
+import { timeText } from "../charts/dates.js";
 import { all, path } from "./api.js";
 import { facts, h, link, withCode } from "./dom.js";
 import { count, number, some } from "./format.js";
@@ -22,7 +23,7 @@ export function contents(read) {
       Series: number(read.series_count),
       Subjects: read.subject_count > 0 && number(read.subject_count),
       "Samples a series": least === most ? number(most) : `${number(least)} to ${number(most)}`,
-      Times: read.time_range?.map((time) => +time.toPrecision(6)).join(" to "),
+      Times: read.time_range?.map((time) => timeText(time, read.date_unit)).join(" to "),
       "Samples per unit of time": read.sample_rate && number(read.sample_rate),
       Gaps: read.missing_samples
         ? `${count(read.missing_samples, "sample")} in ${count(read.series_with_gaps, "series", "series")}`
