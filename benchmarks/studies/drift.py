@@ -57,10 +57,12 @@ def false_flags(
     )
 
 
-def delays(rng: np.random.Generator, gain: float, staff: int | None, stations: int) -> Floats:
+def delays(
+    rng: np.random.Generator, gain: float, staff: int | None, stations: int, cohort: int = 500
+) -> Floats:
     """Screenings from a change of gain to its flag; infinite if more than `WITHIN`."""
     gains = np.repeat([1.0, gain], [BEFORE, WITHIN])
-    models = (fit(simulate(rng, 500)) for _ in range(stations))
+    models = (fit(simulate(rng, cohort)) for _ in range(stations))
     found = [first_flag(each, *station(rng, each, gains, staff), BEFORE) for each in models]
     return np.array([delay or np.inf for delay in found])
 
@@ -76,7 +78,7 @@ def still_flagged(rng: np.random.Generator, staff: int | None, stations: int) ->
 
 
 def _rows(rng: np.random.Generator) -> Iterator[list[str]]:
-    for staff in (None, 30, 6):
+    for staff in (None, 30):
         shifts = [delays(rng, gain, staff, 50) for gain in (0.9, 1.1)]
         yield [
             f"{staff} who recur" if staff else "all different",
@@ -85,6 +87,12 @@ def _rows(rng: np.random.Generator) -> Iterator[list[str]]:
             f"{false_flags(rng, 500, staff, 100, 10_000)} of 100",
             f"{false_flags(rng, 25, staff, 25, 10_000)} of 25",
         ]
+
+
+def _small_crews(rng: np.random.Generator) -> Iterator[list[str]]:
+    for staff in (5, 6, 8, 10, 12):
+        shifts = [delays(rng, gain, staff, 25, cohort=200) for gain in (0.9, 1.1)]
+        yield [str(staff), f"{np.isfinite(shifts).sum()} of 50"]
 
 
 def main() -> None:
@@ -98,3 +106,5 @@ def main() -> None:
     ]
     title = f"Stations flagged: within {WITHIN} screenings of a change, or ever in 10,000 if sound"
     print_table(title, heads, _rows(np.random.default_rng(4)))
+    title = "Small crews, a model of 200 subjects: flagged after a gain of ±10%"
+    print_table(title, ["People", "Flagged"], _small_crews(np.random.default_rng(5)))

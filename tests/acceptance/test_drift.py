@@ -43,6 +43,9 @@ def test_five_people_or_a_few_screenings_are_too_few(gate):
     assert (small.send(100), small.send(100, gain=1.15)) == ("too_few", "too_few")
     large = gate(30)
     assert (large.send(20), large.send(20)) == ("too_few", "sound")
+    large.people = 5
+    assert large.send(130) == "too_few"
+    assert ok(large.admin.get(large.path, params={"station": "misspelt"}))["stations"] == []
 
 
 def test_retakes_are_no_evidence(gate):

@@ -33,6 +33,7 @@ def test_erasure_leaves_no_trace_of_a_subject(server, client, rng):
 
     assert ok(client.delete(f"/v1/subjects/{subject}")) == {
         "subject": subject,
+        "found": True,
         "curves": 2,
         "dataset_ids": [dataset],
         "baseline_curves": 1,

@@ -40,7 +40,10 @@ def _add_routes(kind: Kind[Any, Any]) -> None:
 
     @router.get(f"{path}/{{id}}", name=f"get_{name}", response_model=STORED[kind.name])
     def get(service: Uses, id: Id) -> Response:
-        return json_with_arrays(service.results.read(kind.name, id))
+        # A result of an earlier release lacks the fields that came later.
+        fields = kind.findings.model_fields.items()
+        later = {name: None for name, field in fields if field.default is None}
+        return json_with_arrays(later | service.results.read(kind.name, id))
 
     if scores := SCORES.get(kind.name):
 

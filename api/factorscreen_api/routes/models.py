@@ -131,7 +131,7 @@ def get_drift(
 
 @admin_router.post("/models/{name}/drift/acknowledgements")
 def acknowledge_drift(service: Uses, name: Id, request: Acknowledgement) -> StationDrift:
-    """Judge a station afresh from now, as after a repair. A fault that remains is flagged again."""
+    """Judge a station afresh from now, as after a repair. Its readings then count as normal."""
     return acknowledge(service, name, request.station)
 
 

@@ -20,7 +20,7 @@ class Job(Stored):
     kind: str
     """`fit`, `evaluation`, or the kind of an analysis."""
     options: dict[str, Any] = Field(default_factory=dict)
-    """Those that differ from their defaults, without `series` and any of over 200 characters."""
+    """Those that differ from their defaults, but not `series`, `total` or long ones."""
     status: JobStatus
     progress: float
     """From 0 to 1."""

@@ -27,6 +27,17 @@ def records_of(client, subject):
     return ok(client.get("/v1/screenings", params={"subject": subject}))["items"]
 
 
+def test_a_refused_files_subject_does_not_pass_to_the_next_file(station):
+    file = {"name": "empty.csv", "mimeType": "text/csv", "buffer": b"\n"}
+    station.field("File").set_input_files(file)
+    station.field("Subject").fill("first")
+    station.press("Screen")
+    station.sees_refusal("")
+    expect(station.field("Subject")).to_have_value("first")
+    station.field("File").set_input_files(file | {"name": "next.csv"})
+    expect(station.field("Subject")).to_be_empty()
+
+
 def test_a_screening_counts_once_and_leaves_the_form_clear(station, client, rng):
     def lose_the_answer(route):
         route.fetch()

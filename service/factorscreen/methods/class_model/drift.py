@@ -25,6 +25,7 @@ BOUND = 2.0
 MOST_REPEATS = 3
 """Averaging a person's screenings is taken to reduce their variance by at most this factor."""
 LEAST_WITHIN, LEAST_REPEATS = 0.1, 20
+LEAST_PEOPLE, RECENT_SCREENINGS = 10, 120
 
 
 @dataclass(frozen=True)
@@ -67,9 +68,9 @@ def detect_drift(model: ClassModel, factors: Floats, subjects: Ints) -> Drift:
 
 
 def could_show_drift(subjects: Ints) -> bool:
-    """Whether these screenings fill a lookback, with enough people to pass the limit at all."""
-    people = len(np.unique(subjects))
-    return bool(len(subjects) >= LOOKBACKS[0] and (BOUND - SLACK) * np.sqrt(people) > LIMIT)
+    """Five people can never pass the limit, and a few more often do not."""
+    people = len(np.unique(subjects[-RECENT_SCREENINGS:]))
+    return bool(len(subjects) >= LOOKBACKS[0] and people >= LEAST_PEOPLE)
 
 
 def _scan(model: ClassModel, factors: Floats, subjects: Ints) -> Drift:

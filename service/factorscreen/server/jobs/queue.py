@@ -67,7 +67,7 @@ class JobQueue:
         id = new_id()
         check_room(self._database, 0)
         with self._database.write(lock="queue") as connection:
-            if getattr(options, "series", None):  # a series' id may name its subject
+            if any(getattr(options, name, None) for name in jobs.NAMING_SERIES):
                 erasures.check(connection, erasures.arrival(), None)
             if len(connection.execute(jobs.BACKLOG).all()) >= self._capacity:
                 raise TooBusy(
@@ -130,8 +130,8 @@ def _job(row: Mapping[Any, Any]) -> StoredJob:
 
 
 def _brief(options: Options) -> dict[str, Any]:
-    """Without `series`, whose ids may name a subject who is erased later."""
-    chosen = options.model_dump(mode="json", exclude_defaults=True, exclude={"series"})
+    """Without the ids of series, which may name a subject who is erased later."""
+    chosen = options.model_dump(mode="json", exclude_defaults=True, exclude={*jobs.NAMING_SERIES})
     return {name: one for name, one in chosen.items() if len(json.dumps(one)) <= LONGEST_SHOWN}
 
 

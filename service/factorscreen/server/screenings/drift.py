@@ -41,7 +41,7 @@ def drift_report(
     service: Service, name: str, number: int | None = None, station: str | None = None
 ) -> DriftReport:
     version = service.catalog.version(name, number)
-    stations = [station] if station else _stations_of(service.database, name)
+    stations = [own for own in _stations_of(service.database, name) if station in (None, own)]
     found = [drift_at(service.histories, version, station) for station in stations]
     return DriftReport(model=name, version=version.number, stations=found)
 

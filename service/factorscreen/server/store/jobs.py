@@ -9,6 +9,7 @@ from sqlalchemy import Connection, select, update
 from factorscreen.server.store import outbox, rows
 from factorscreen.server.store.tables import jobs
 
+NAMING_SERIES = ("series", "total")  # options with ids of series, which may name a subject
 UNFINISHED = ("queued", "running")
 BACKLOG = select(jobs.c.id, jobs.c.status).where(jobs.c.status.in_(UNFINISHED))
 
@@ -52,7 +53,7 @@ def fail_dependents(connection: Connection, dataset_id: str, error: dict[str, st
     """End the jobs that may have read a dataset as it was, or that name some of its series."""
     query = select(jobs).where(jobs.c.status.in_(UNFINISHED)).order_by(jobs.c.id)
     for job in connection.execute(query.with_for_update()).all():
-        bound = job.status == "running" or job.options.get("series") or job.options.get("exclude")
+        bound = job.status == "running" or any(map(job.options.get, (*NAMING_SERIES, "exclude")))
         if bound and job.options.get("dataset_id") == dataset_id:
             end(connection, job.id, "failed", error=error)
 

@@ -23,7 +23,7 @@ export function asDate(time, unit) {
 
 /** A time as people read it, whether it is a date or not. */
 export const timeText = (time, unit) =>
-  unit ? asDate(time, unit).slice(0, UNITS[unit].length) : String(+time.toPrecision(6));
+  unit ? asDate(time, unit).slice(0, UNITS[unit].length) : String(+time.toPrecision(12));
 
 /** The options of `plot` for a chart over the times of a result or a dataset. */
 export const timeAxis = ({ date_unit: unit }, title = "Time") =>

@@ -2,7 +2,7 @@
 import { note } from "../lib/dom.js";
 import { select } from "../lib/fields.js";
 import { fixed } from "../lib/format.js";
-import { BLUE, GREY, INK, lineStyle, markerStyle, plot } from "./plot.js";
+import { BLUE, GREY, INK, lineStyle, plot } from "./plot.js";
 import { pick, range, spread, stretches } from "./thin.js";
 
 const MOST_LINES = 12;
@@ -86,21 +86,6 @@ export function bundle(groups, curveAt, options) {
   const showlegend = names.length <= MOST_LINES && (names.length > 1 || Boolean(names[0]));
   const remark = partOf(places.length, groups.length, "series, evenly spread");
   return plot(traces, { showlegend, ...captioned(options, remark) });
-}
-
-/** Points, with one style for each group. */
-export function groupedPoints(x, y, groups, hovertext, options) {
-  const distinct = [...new Set(groups)];
-  const names = distinct.length > MOST_LINES ? [undefined] : distinct;
-  const traces = names.map((name, n) => {
-    const places = range(x.length).filter((place) => names.length === 1 || groups[place] === name);
-    const [own, marker] = [
-      (values) => pick(values, places),
-      { ...markerStyle(n, 6), opacity: 0.7 },
-    ];
-    return { x: own(x), y: own(y), hovertext: own(hovertext), name, mode: "markers", marker };
-  });
-  return plot(traces, options);
 }
 
 /** A shape across the whole chart, where `axis` has this value. */

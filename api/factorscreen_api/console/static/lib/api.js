@@ -30,7 +30,7 @@ export const session = {
 export const path = (texts, ...values) =>
   String.raw({ raw: texts }, ...values.map(encodeURIComponent));
 
-/** The response, or an error whose message is the problem's `detail`. */
+/** The response, or an error whose message is the problem's `detail`, with its `code`. */
 export async function request(method, url, { body, query = {}, key = session.key, headers } = {}) {
   const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value != null));
   const isJson = body !== undefined && !(body instanceof FormData || body instanceof Blob);
@@ -44,7 +44,8 @@ export async function request(method, url, { body, query = {}, key = session.key
   if (response.status === 401 && session.key) session.end();
   const problem = await response.json().catch(() => ({}));
   const Failure = BUSY_OR_DOWN.includes(response.status) ? Outage : Error;
-  throw new Failure(problem.detail ?? `The service answered ${response.status}.`);
+  const failure = new Failure(problem.detail ?? `The service answered ${response.status}.`);
+  throw Object.assign(failure, { code: problem.code });
 }
 
 // The line may also be cut in the middle of an answer.

@@ -15,7 +15,8 @@ export const valuesOf = (fields) =>
  * `action(values, status, once)` may show its progress in the element `status`, where a refusal
  * goes too. `once` holds the headers with which a repeated `post` or `upload` counts only once.
  * The fields of `more` are tucked away under the title `moreTitle`.
- * Those named in `clears` are emptied once the action has succeeded.
+ * Those named in `clears` are emptied once the action has succeeded. If it fails, they are emptied
+ * when the first of them changes, unless they have been changed too.
  */
 export function form({
   fields,
@@ -32,6 +33,13 @@ export function form({
     );
   const [control, status] = [h("button.primary", submit), h("div.status")];
   const [every, send] = [[...fields, ...more], submitter()];
+  const fleeting = clears.map((name) => every.find((field) => field.name === name).control);
+  let tried = [];
+  fleeting[0]?.addEventListener("change", () => {
+    for (const [n, control] of fleeting.entries())
+      if (n && control.value === tried[n]) control.value = "";
+    tried = [];
+  });
   const mark = (named) => {
     for (const field of every) field.node.classList.toggle("blamed", named.includes(field));
     if (more.some((field) => named.includes(field))) tucked.open = true;
@@ -40,8 +48,10 @@ export function form({
     fill(status, []);
     mark([]);
     const values = valuesOf(every);
+    tried = fleeting.map((control) => control.value);
     await send(values, (once) => action(values, status, once));
-    for (const field of every) if (clears.includes(field.name)) field.control.value = "";
+    for (const control of fleeting) control.value = "";
+    tried = [];
   }
   function complain(error) {
     const { message, named } = blame(error.message, every);

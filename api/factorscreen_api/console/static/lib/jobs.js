@@ -29,8 +29,10 @@ async function follow(job, place) {
     state.textContent = `${words(job.status)}, ${Math.round(100 * job.progress)}%`;
     job = await get(path`/v1/jobs/${job.id}`, { wait: 0.4 });
   }
-  if (job.status !== "succeeded")
-    throw new Error(job.error?.detail ?? `The job was ${job.status}.`);
+  if (job.status !== "succeeded") {
+    const failure = new Error(job.error?.detail ?? `The job was ${job.status}.`);
+    throw Object.assign(failure, { code: job.error?.code });
+  }
   fill(place, []);
   return job;
 }

@@ -58,11 +58,14 @@ function keyForm(list) {
 function deletionForm() {
   return form({
     fields: [
-      dayInput("before", {
-        label: "Recorded before",
-        required: true,
-        hint: "That day's own records stay.",
-      }),
+      {
+        ...dayInput("before", {
+          label: "Recorded before",
+          required: true,
+          hint: "That day's own records stay.",
+        }),
+        sentAs: "until",
+      },
       input("model", { hint: "Left empty, the records of every model." }),
     ],
     submit: "Delete…",

@@ -83,8 +83,7 @@ async function optionsForm(kind, dataset, { options: earlier, isMatrix }, keep) 
     const options = { ...values, dataset_id: dataset?.id ?? null };
     keep({ options, isMatrix });
     await run(url, options, status).catch((error) => {
-      // Only the refusal of a matrix asks for this option where it was not sent.
-      if (values.observations || !error.message.includes("`observations`")) throw error;
+      if (error.code !== "matrix_as_observations") throw error;
       fill(status, matrixOffer(kind, options));
     });
   };

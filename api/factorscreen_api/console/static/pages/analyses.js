@@ -1,4 +1,5 @@
-import { all, path } from "../lib/api.js";
+import { path } from "../lib/api.js";
+import { datasetLinks } from "../lib/contents.js";
 import { card, h, heading, link, note, stacked } from "../lib/dom.js";
 import { moment, NONE, optionsLine } from "../lib/format.js";
 import { kindName } from "../lib/kinds.js";
@@ -6,15 +7,14 @@ import { analysisKinds, changedOptions } from "../lib/schema.js";
 import { pagedTable } from "../lib/tables.js";
 
 export default async function analyses(_, query) {
-  const names = new Map((await all("/v1/datasets")).map(({ id, name }) => [id, name]));
+  const datasetLink = await datasetLinks();
   const columns = {
     Analysis: ({ kind, id, options }) =>
       stacked(
         link(path`/analyses/${kind}/${id}`, kindName(kind)),
         optionsLine(changedOptions(`/v1/analyses/${kind}`, options)) || "the defaults",
       ),
-    Dataset: ({ dataset_id: id }) =>
-      names.has(id) ? link(path`/datasets/${id}`, names.get(id)) : NONE,
+    Dataset: (result) => datasetLink(result.dataset_id) ?? NONE,
     Made: (result) => moment(result.created_at),
   };
   const offer = ([kind, purpose]) =>

@@ -1,6 +1,7 @@
 // An analysis' result. Its figures are in figures/KIND.js.
 import newScores from "../figures/new-scores.js";
-import { all, download, path, remove, request } from "../lib/api.js";
+import { download, path, remove, request } from "../lib/api.js";
+import { datasetLinks } from "../lib/contents.js";
 import {
   button,
   card,
@@ -8,7 +9,7 @@ import {
   go,
   h,
   heading,
-  link,
+ 
   linkButton,
   note,
   notice,
@@ -50,10 +51,8 @@ export default async function analysis([kind, id]) {
 
 /** What tells this result from the others of its kind. */
 async function origin({ kind, dataset_id: id, options, created_at }) {
-  // A result outlives its dataset.
-  const dataset = id && (await all("/v1/datasets")).find((own) => own.id === id);
   const parts = [
-    dataset ? link(path`/datasets/${id}`, dataset.name) : id && "A deleted dataset",
+    (await datasetLinks())(id),
     optionsLine(changedOptions(`/v1/analyses/${kind}`, options)),
     moment(created_at),
   ];

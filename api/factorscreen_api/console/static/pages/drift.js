@@ -22,7 +22,7 @@ const STATES = {
   too_few: [
     "plain",
     "Too few to tell",
-    "A station can show drift once it has 24 judged screenings with this version, of at least six people.",
+    "A station can show drift once it has 24 judged screenings with this version, and ten people among the latest.",
   ],
   sound: ["good", "No drift found"],
 };
@@ -37,7 +37,7 @@ function state({ at_fault, status, acknowledged_at }) {
 
 function acknowledgement(url, own) {
   const consequence =
-    "It is judged afresh from now, as after a repair. If it still differs from the cohort or from people's histories, it is flagged again.";
+    "Do this once it is repaired. It is judged afresh from now, and with a small crew a fault that remains may not show again.";
   return button("Acknowledge", async () => {
     const title = `Acknowledge the drift of ${nameOf(own)}?`;
     if (!(await ask(title, consequence, "Acknowledge", ""))) return;
