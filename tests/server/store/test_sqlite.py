@@ -2,6 +2,7 @@
 
 import random
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from dbos import DBOSClient
 from sqlalchemy import Pool, event, make_url
 
 from factorscreen.errors import Refusal
+from factorscreen.server.store import sqlite
 from factorscreen.server.store.database import Database
 from tests.acceptance.support import eventually, migrated_database
 from tests.server.jobs.worker import Worker
@@ -96,6 +98,41 @@ def test_no_connection_checkpoints_by_itself_or_leaves_freed_pages_as_they_were(
             assert connection.exec_driver_sql("PRAGMA wal_autocheckpoint").scalar() == 0
             assert connection.exec_driver_sql("PRAGMA secure_delete").scalar() == 1
     client.destroy()
+
+
+def test_only_a_staged_commit_goes_without_a_sync(database):
+    for staged, level in [(False, 2), (True, 1), (False, 2)]:  # FULL is 2, and NORMAL 1
+        with database.write(staged=staged) as connection:
+            assert connection.exec_driver_sql("PRAGMA synchronous").scalar() == level
+
+
+@pytest.mark.parametrize(("ample", "waited_for"), [(True, False), (False, False), (True, True)])
+def test_a_long_write_gathers_its_steps_only_alone_and_with_room(
+    database, monkeypatch, ample, waited_for
+):
+    monkeypatch.setattr(sqlite, "has_ample_room", lambda _: ample)
+    monkeypatch.setattr(sqlite, "give_way", lambda _: waited_for)
+    database.checkpoint()
+    sizes, steps = {file_of(database).stat().st_size}, 2 * sqlite.STEPS_PER_CHECKPOINT
+    for step in range(steps):
+        with database.write(staged=True) as connection:
+            connection.exec_driver_sql("INSERT INTO notes VALUES (?, zeroblob(50000))", (step,))
+        database.pause()
+        sizes.add(file_of(database).stat().st_size)
+    assert len(sizes) - 1 == (2 if ample and not waited_for else steps)
+
+
+def test_a_writer_is_seen_to_wait_until_it_has_its_turn(database):
+    def write():
+        with database.write():
+            return sqlite.give_way(folder)
+
+    folder = file_of(database).parent
+    with ThreadPoolExecutor() as pool, database.write(staged=True):
+        assert not sqlite.give_way(folder)
+        seen_in_its_turn = pool.submit(write)
+        eventually(lambda: sqlite.give_way(folder))
+    assert not seen_in_its_turn.result()
 
 
 def test_a_worker_alone_keeps_the_log_short(database, tmp_path):

@@ -64,9 +64,11 @@ class Database:
             sqlite.check_version()
             self.engine = _sqlite_engine(url, WAIT_SECONDS)
             self._writer = _sqlite_engine(url, 0)
+            self._stager = _sqlite_engine(url, 0, synchronous="NORMAL")
+            self._folder, self._steps = Path(url.database or "").parent, 0
         elif url.drivername == "postgresql+psycopg":
             self.postgres = Postgres(url, _engine)
-            self.engine = self._writer = self.postgres.engine
+            self.engine = self._writer = self._stager = self.postgres.engine
         else:
             raise Refusal(
                 "unsupported_database",
@@ -80,11 +82,15 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self, lock: str | None = None) -> Iterator[Connection]:
-        """A transaction, durable when the block ends. `lock` names an advisory lock to hold."""
-        with as_refusals(), self._writer.begin() as connection:
+    def write(self, lock: str | None = None, staged: bool = False) -> Iterator[Connection]:
+        """A transaction, durable when the block ends. `lock` names an advisory lock to hold.
+
+        No answer may rest on a `staged` one: on SQLite it is durable only with the next that is
+        not, which syncs the whole log. PostgreSQL could lose it while we live on, so it syncs all.
+        """
+        with as_refusals(), (self._stager if staged else self._writer).begin() as connection:
             if self.is_sqlite:
-                sqlite.as_writer(connection.connection.driver_connection)
+                sqlite.as_writer(connection.connection.driver_connection, folder=self._folder)
             elif lock:
                 advisory_lock(connection, lock)
             yield connection
@@ -148,12 +154,16 @@ class Database:
     def pause(self) -> None:
         """Call between the transactions of a long write.
 
-        SQLite's one writer has no queue, and its log should hold only one of them.
+        SQLite has one writer. Its log gathers a few of them for one checkpoint, unless the disk is
+        tight, or others are writing, who would have to wait for the larger sync.
         """
         if self.is_sqlite:
-            time.sleep(2 * sqlite.POLL_SECONDS)
-            self.checkpoint()
-            time.sleep(2 * sqlite.POLL_SECONDS)
+            self._steps += 1
+            alone = not sqlite.give_way(self._folder)
+            may_gather = alone and sqlite.has_ample_room(self._folder)
+            if not may_gather or self._steps >= sqlite.STEPS_PER_CHECKPOINT:
+                self.checkpoint()
+                sqlite.give_way(self._folder)
 
     def forget_deleted(self) -> None:
         """VACUUM SQLite, so that its files keep no deleted data. Writers wait meanwhile."""
@@ -178,8 +188,9 @@ class Database:
     def checkpoint(self) -> None:
         """Copy SQLite's log into its file, if that can be done now."""
         if self.is_sqlite:
+            self._steps = 0
             with suppress(*_OUTAGES):
-                sqlite.checkpoint(self._writer)
+                sqlite.checkpoint(self._writer, self._folder)
 
     @contextmanager
     def checkpointing(self) -> Iterator[None]:
@@ -205,6 +216,7 @@ class Database:
     def close(self) -> None:
         self.engine.dispose()
         self._writer.dispose()
+        self._stager.dispose()
         if self.postgres:
             self.postgres.close()
 
@@ -277,11 +289,12 @@ def _engine(url: URL, **options: Any) -> Engine:
     )
 
 
-def _sqlite_engine(url: URL, busy_seconds: float) -> Engine:
+def _sqlite_engine(url: URL, busy_seconds: float, synchronous: str = "FULL") -> Engine:
     engine = _engine(url, max_overflow=-1, connect_args={"timeout": WAIT_SECONDS})
 
     @event.listens_for(engine, "connect")
     def configure(driver: sqlite3.Connection, _record: object) -> None:
         driver.execute(f"PRAGMA busy_timeout={1000 * busy_seconds:.0f}")
+        driver.execute(f"PRAGMA synchronous={synchronous}")
 
     return engine

@@ -1,7 +1,8 @@
 """Documents: trees of JSON values, dataclasses and arrays, stored as `.npy` chunks.
 
 A large one is written a megabyte a transaction, so that screenings are never kept waiting. It is
-ready only once the transaction that adds its owning row calls `keep`; `sweep` deletes the rest.
+ready and durable only once the transaction that adds its owning row calls `keep`; `sweep` deletes
+the rest.
 """
 
 import io
@@ -77,7 +78,7 @@ def save(
             if number:
                 database.pause()
                 space.check_room(database, size, use_reserve)  # others may be writing too
-            with database.write() as connection:
+            with database.write(staged=True) as connection:
                 check(connection)
                 if not number:
                     row = {"id": id, "ready": False, "subjects": subjects}

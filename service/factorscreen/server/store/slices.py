@@ -47,7 +47,8 @@ def write(
     lock: str | None = None,
 ) -> None:
     """`check` opens the transaction of each slice, and `finish` the last, which holds `lock`."""
-    database.execute(insert(unfinished_writes).values(id=request_id, touched=time.time()))
+    with database.write(staged=True) as connection:
+        connection.execute(insert(unfinished_writes).values(id=request_id, touched=time.time()))
     own = update(unfinished_writes).filter_by(id=request_id).where(unfinished_writes.c.touched > 0)
 
     def touch(connection: Connection) -> None:
@@ -58,7 +59,7 @@ def write(
         for table in filter(inserts.__contains__, _SLICED):
             for columns in _slices(inserts[table]):
                 check_room(database, SLICE_BYTES)
-                with database.write() as connection:
+                with database.write(staged=True) as connection:
                     check(connection, columns)
                     touch(connection)
                     bulk_insert(connection, table, columns)

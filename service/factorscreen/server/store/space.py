@@ -1,7 +1,5 @@
 """Disk space: the reserve that only single screenings and deletes may use, and getting it back."""
 
-import math
-import resource
 import shutil
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -13,6 +11,7 @@ from sqlalchemy import Column, Table, func, select
 
 from factorscreen.errors import NoSpace, Unavailable
 from factorscreen.server.store.database import ROWS_PER_STATEMENT, Database
+from factorscreen.server.store.sqlite import file_size_limit
 
 RESERVED_SHARE = 0.2
 LARGEST_RESERVE = 512 * 2**20
@@ -32,7 +31,7 @@ def check_room(database: Database, size: int, use_reserve: bool = False) -> None
     with database.read() as connection:
         used: int = connection.exec_driver_sql(_USED_BYTES).scalar_one()
     file = Path(database.url.database or "")
-    disk, limit = shutil.disk_usage(file), _file_size_limit()
+    disk, limit = shutil.disk_usage(file), file_size_limit()
     # Not just the disk's free space: the file has free pages, and the log new ones still to copy.
     free = min(file.stat().st_size + disk.free, limit) - used
     room = free if use_reserve else free - _reserve(min(disk.total, limit))
@@ -100,8 +99,3 @@ def reclaim(database: Database, table: Table) -> None:
 
 def _reserve(volume: float) -> float:
     return min(RESERVED_SHARE * volume, LARGEST_RESERVE)
-
-
-def _file_size_limit() -> float:
-    limit, _ = resource.getrlimit(resource.RLIMIT_FSIZE)
-    return math.inf if limit == resource.RLIM_INFINITY else limit

@@ -6,10 +6,16 @@ copies pages only under a lock that every process respects: the writer's, or a r
 of the log forbids its reset, and one that began with the whole log copied forbids the copying.
 """
 
+import fcntl
+import math
+import os
+import resource
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Engine, Pool, event
@@ -19,7 +25,10 @@ from factorscreen.errors import Refusal
 OLDEST_VERSION = (3, 35)  # for RETURNING
 WAIT_SECONDS = 10
 POLL_SECONDS = 0.0005
-LOG_BYTES_KEPT = 8 * 2**20
+LOG_BYTES_KEPT = 16 * 2**20
+STEPS_PER_CHECKPOINT = 8  # of a long write, each of about a megabyte
+AMPLE_BYTES = 2**30
+_POLLS_GIVEN_WAY = 10
 _BEGIN_READING = "BEGIN; SELECT 1 FROM sqlite_master LIMIT 1;"
 
 
@@ -48,27 +57,55 @@ def _configure(driver: object, _record: object) -> None:
         driver.executescript("PRAGMA page_size=8192; PRAGMA auto_vacuum=FULL;")
 
 
-def as_writer(driver: Any, statement: str = "BEGIN IMMEDIATE") -> None:
+def as_writer(driver: Any, statement: str = "BEGIN IMMEDIATE", folder: Path | None = None) -> None:
+    """With the database's `folder`, it asks long writes to `give_way` while it waits."""
     # SQLite's own wait backs off to 100 ms, and would miss the gaps in a long write.
     deadline = time.monotonic() + WAIT_SECONDS
-    while True:
-        try:
-            driver.execute(statement)
-            return
-        except sqlite3.OperationalError as error:
-            busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
-            if not busy or time.monotonic() > deadline:
-                raise
+    with ExitStack() as waiting:
+        while True:
+            try:
+                driver.execute(statement)
+                return
+            except sqlite3.OperationalError as error:
+                busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
+                if not busy or time.monotonic() > deadline:
+                    raise
+            with suppress(OSError):
+                if folder:
+                    waiting.enter_context(_locked(folder, fcntl.LOCK_SH))
+                    folder = None
             time.sleep(POLL_SECONDS)
 
 
-def checkpoint(engine: Engine) -> None:
+def give_way(folder: Path) -> bool:
+    """Let waiting writers go first, and tell whether there were any.
+
+    SQLite keeps no queue, so they share a lock on its folder while they wait.
+    """
+    for polls in range(_POLLS_GIVEN_WAY):
+        with suppress(OSError), _locked(folder, fcntl.LOCK_EX):
+            return polls > 0
+        time.sleep(POLL_SECONDS)
+    return True
+
+
+def has_ample_room(folder: Path) -> bool:
+    """Whether a log of several steps is nothing to the disk, and far from its reserve."""
+    return min(shutil.disk_usage(folder).free, file_size_limit()) > AMPLE_BYTES
+
+
+def file_size_limit() -> float:
+    limit, _ = resource.getrlimit(resource.RLIMIT_FSIZE)
+    return math.inf if limit == resource.RLIM_INFINITY else limit
+
+
+def checkpoint(engine: Engine, folder: Path) -> None:
     """Copy the log into the file, as far as readers allow. `engine` must not wait for locks."""
     with _driver(engine) as guard, _driver(engine) as copier:
         guard.executescript(_BEGIN_READING)
         _copy_log(copier)  # most of it, while others write
         guard.rollback()
-        as_writer(guard)
+        as_writer(guard, folder=folder)
         _copy_log(copier)  # what they added: the log starts anew only once all of it is copied
 
 
@@ -113,6 +150,17 @@ def _copy_log(driver: sqlite3.Connection) -> bool:
     """Whether all of it is in the file now."""
     busy, pages, copied = driver.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
     return not busy and pages == copied
+
+
+@contextmanager
+def _locked(folder: Path, mode: int) -> Iterator[None]:
+    """Not the database's file: closing that would drop the locks that SQLite holds on it."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager
