@@ -14,6 +14,8 @@ from factorscreen.methods.ssa.decomposition import decompose
 from factorscreen.methods.ssa.reconstruction import elementary_series
 
 COMPONENTS = 20
+# The slowest windows are those just short of half the length.
+WINDOWS = (10_000, 30_000, 45_000, 50_000)
 ARPACK = "SciPy svds over FFT products"
 
 
@@ -70,11 +72,11 @@ def rows(rng: np.random.Generator) -> Iterator[Row]:
         yield compare(
             "SSA, 2,000 points, window 200", partial(ours, short, 200), peer, theirs, target
         )
-    cases = [("ten sines", ten_sines, 2.0), ("one sine in heavy noise", sine_in_noise, 3.4)]
+    cases = [("ten sines", ten_sines, 2.0), ("one sine in heavy noise", sine_in_noise, 3.0)]
     for name, simulate, target in cases:
         series = simulate(rng, 100_000)
-        yield beside_arpack(name, series, 50_000, target)
-        yield beside_arpack(name, series, 30_000, None)
+        for window in WINDOWS:
+            yield beside_arpack(name, series, window, target)
         whole = partial(fs.ssa, series, components=COMPONENTS)
         yield compare(f"The whole SSA, with periods and groups, 100,000 points: {name}", whole)
         longer = partial(ours, simulate(rng, 1_000_000), 500_000)

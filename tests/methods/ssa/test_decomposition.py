@@ -10,7 +10,7 @@ from factorscreen.methods.ssa.decomposition import decompose
 from factorscreen.methods.ssa.fourier import Fourier
 from factorscreen.methods.ssa.reconstruction import elementary_series
 from factorscreen.methods.ssa.search import Search
-from factorscreen.methods.ssa.trajectory import Trajectory
+from factorscreen.methods.ssa.trajectory import ShortGram, Trajectory
 
 
 def shaped(name, length, rng):
@@ -23,6 +23,8 @@ def shaped(name, length, rng):
         "zero-stuffed": noise * (t % 2),
         "silent end": noise * (t < length // 3),
         "equal sines": sum(np.sin(2 * np.pi * t / period) for period in (4, 5, 10, 20, 25)),
+        "loud ends": noise * np.where(np.minimum(t, t[::-1]) < 5, 1e6, 1),
+        "growth": np.exp(20 * t / length) + noise,
         "impulse": 1.0 * (t == length // 2),
     }[name]
 
@@ -42,7 +44,7 @@ def assert_leading_triples(series, window, triples, count):
         assert_allclose(other @ other.T, np.eye(len(other)), atol=1e-7)
 
 
-@pytest.mark.parametrize("window", [100, 600, 601, 700])
+@pytest.mark.parametrize("window", [100, 500, 600, 601, 700])
 @pytest.mark.parametrize(
     "name",
     [
@@ -53,6 +55,8 @@ def assert_leading_triples(series, window, triples, count):
         "zero-stuffed",
         "silent end",
         "equal sines",
+        "loud ends",
+        "growth",
         "impulse",
     ],
 )
@@ -73,7 +77,7 @@ def test_lanczos_agrees_with_a_dense_svd_at_any_shape(seed, channels, length, sh
     assert_leading_triples(series, window, found, count)
 
 
-@pytest.mark.parametrize("window", [600, 700])
+@pytest.mark.parametrize("window", [500, 600, 700])
 def test_a_full_basis_restarts(monkeypatch, window):
     monkeypatch.setattr(lanczos, "BASIS_CELLS", 0)
     series = np.random.default_rng(2).normal(size=(1, 1200))
@@ -88,12 +92,23 @@ def test_all_components_add_up_to_the_series(seed, channels, length, share):
     assert_allclose(parts.explained.sum(), 1)
 
 
-@pytest.mark.parametrize("length", [8192, 10_001, 16_875])
+@pytest.mark.parametrize("length", [8192, 10_001, 12_287, 12_288, 16_875])
 def test_the_folded_transform_convolves(length):
     first, second = np.random.default_rng(3).normal(size=(2, length // 2))
     fourier, expected = Fourier(length), np.convolve(first, second)
     product = fourier.forward(first) * fourier.forward(second)
     assert_allclose(fourier.inverse(product, len(expected)), expected, atol=1e-10)
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+@pytest.mark.parametrize("window", [2, 33, 4097, 5000])
+def test_the_short_gram_product_is_the_long_one(channels, window):
+    rng = np.random.default_rng(6)
+    trajectory = Trajectory(rng.normal(1, size=(channels, 12_000)), window)
+    left = rng.normal(size=window)
+    expected = sum(np.correlate(row, np.correlate(row, left)) for row in trajectory.series)
+    rounding = 1e-13 * np.abs(expected).max()
+    assert_allclose(ShortGram(trajectory).times(left), expected, rtol=0, atol=rounding)
 
 
 @pytest.mark.parametrize("level", [0, 1e4, 1e7, 1e12])

@@ -5,20 +5,24 @@ largest, so a weak component under a strong trend is as accurate as in a dense S
 starts from a random vector, to find any component that the earlier ones missed.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from factorscreen.arrays import Floats, Progress
 from factorscreen.errors import Refusal
 from factorscreen.methods.ssa.lanczos import Lanczos, remove
-from factorscreen.methods.ssa.trajectory import Trajectory, Triples
+from factorscreen.methods.ssa.trajectory import ShortGram, Trajectory, Triples
 
 GRAM_RANGE = 1e-5
 """H Hᵀ resolves eigenvalues down to this share of its largest."""
 _TOLERANCE = 1e-9
 _PROBE_STEPS = 10
 _MOST_RESTARTS = 20
+# Past this share of the length, `ShortGram` no longer saves what it costs to set up.
+_SHORT_WINDOW = 0.48
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,7 @@ class Search:
             return trajectory.no_triples()
         start = edge if np.linalg.norm(edge) else rng.standard_normal(side)
         lanczos = Lanczos(
-            lambda vector: trajectory.correlate(vector, side),
+            lambda vector: trajectory.correlate(trajectory.fourier.forward(vector), side),
             start,
             np.empty((0, side)),
             self.count,
@@ -92,16 +96,7 @@ class Search:
 
     def _gram_pass(self, start: Floats, found: Triples) -> tuple[Triples, Floats | None]:
         """New triples from Lanczos on H Hᵀ, and where to resume if the basis filled up first."""
-
-        # Only the much stronger triples leak back in through rounding, so only they are removed.
-        weakest = found.values[-1] if len(found) == self.count else 0
-        strong = found.right[: (found.values > 100 * weakest).sum()]
-
-        def apply(left: Floats) -> Floats:
-            right = self.trajectory.transposed_times(left)
-            remove(right, strong)
-            return self.trajectory.times(right)
-
+        apply = self._gram_beside(found)
         lanczos = Lanczos(apply, start, found.left, self.count, self.count - len(found))
         # To be among the largest, the i-th new value must displace the i-th last of those found.
         thresholds = np.full(self.count, self.floor**2)
@@ -125,6 +120,26 @@ class Search:
         left = np.linalg.inv(np.linalg.cholesky(left @ left.T)) @ left
         resume = lanczos.vectors(coordinates[unsettled[0]]) if len(unsettled) else None
         return self.trajectory.triples_of(left, found), resume
+
+    def _gram_beside(self, found: Triples) -> Callable[[Floats], Floats]:
+        """The product with H Hᵀ, for vectors that are orthogonal to those `found`."""
+        trajectory = self.trajectory
+        # Only the much stronger triples leak back in through rounding, so only they are removed.
+        weakest = found.values[-1] if len(found) == self.count else 0
+        strong = found.right[: (found.values > 100 * weakest).sum()]
+        if not len(strong) and trajectory.window < _SHORT_WINDOW * trajectory.length:
+            return self._short_gram.times
+
+        def apply(left: Floats) -> Floats:
+            right = trajectory.transposed_times(left)
+            remove(right, strong)
+            return trajectory.times(right)
+
+        return apply
+
+    @cached_property
+    def _short_gram(self) -> ShortGram:
+        return ShortGram(self.trajectory)
 
     def _steps_ahead(self, lanczos: Lanczos, errors: Floats) -> int:
         """Report progress, and estimate the steps to take before the next convergence check."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from factorscreen.arrays import Bools, Floats, Ints
-from factorscreen.methods.ssa.fourier import fourier_for
+from factorscreen.methods.ssa.fourier import Spectrum, fourier_for
 
 
 @dataclass(frozen=True)
@@ -53,27 +53,33 @@ class Trajectory:
         self.channels, self.length = series.shape
         self.positions = self.length - window + 1
         self.columns = self.channels * self.positions
-        self._fourier = fourier_for(self.length)
-        self._spectra = self._fourier.forward(series)
+        self.fourier = fourier_for(self.length)
+        self._spectra = self.fourier.forward(series)
 
     def times(self, right: Floats) -> Floats:
         """H · right."""
-        products = self._fourier.forward(right.reshape(self.channels, -1)[:, ::-1])
-        products *= self._spectra
-        total = products.sum(axis=0) if self.channels > 1 else products[0]
-        return self._fourier.inverse(total, self.length)[self.positions - 1 :]
+        return self.fourier.inverse(self.spectrum_times(right), self.window)
+
+    def spectrum_times(self, right: Floats) -> Spectrum:
+        """The spectrum of a series that begins with H · right."""
+        products = self._correlated(self.fourier.forward(right.reshape(self.channels, -1)))
+        return products.sum(axis=0) if self.channels > 1 else products[0]
 
     def transposed_times(self, left: Floats) -> Floats:
         """Hᵀ · left."""
-        return self.correlate(left, self.positions)
+        return self.correlate(self.fourier.forward(left), self.positions)
 
-    def correlate(self, vector: Floats, count: int) -> Floats:
-        """The products of `vector` with each channel's first `count` stretches of its length."""
-        spectrum = self._fourier.forward(vector[None, ::-1])
-        products = np.multiply(
-            spectrum, self._spectra, out=spectrum if self.channels == 1 else None
-        )
-        return self._fourier.inverse(products, len(vector) - 1 + count)[:, -count:].reshape(-1)
+    def correlate(self, spectrum: Spectrum, count: int) -> Floats:
+        """A vector's products with each channel's first `count` stretches of its length.
+
+        The vector comes as its `spectrum`, which is overwritten.
+        """
+        return self.fourier.inverse(self._correlated(spectrum[None]), count).reshape(-1)
+
+    def _correlated(self, spectra: Spectrum) -> Spectrum:
+        np.conjugate(spectra, out=spectra)
+        in_place = len(spectra) == self.channels
+        return np.multiply(spectra, self._spectra, out=spectra if in_place else None)
 
     def matrix(self) -> Floats:
         return np.hstack(list(sliding_window_view(self.series, self.positions, axis=1)))
@@ -101,3 +107,27 @@ class Trajectory:
 
     def no_triples(self) -> Triples:
         return Triples(np.empty(0), np.empty((0, self.window)), np.empty((0, self.columns)))
+
+
+class ShortGram:
+    """H Hᵀ as an operator, by FFTs of twice the window in place of the whole length.
+
+    Were the series a ring, it would have window − 1 more stretches, W, across the seam, and its
+    Gram matrix would be a Toeplitz T. So H Hᵀ = T − W Wᵀ.
+    """
+
+    def __init__(self, trajectory: Trajectory) -> None:
+        series, window = trajectory.series, trajectory.window
+        ring = np.hstack([series, series[:, : window - 1]])
+        self._seam = Trajectory(ring[:, trajectory.positions :], window)
+        lags = Trajectory(ring, window).times(series)
+        circulant = np.zeros(self._seam.fourier.length)
+        circulant[:window], circulant[:-window:-1] = lags, lags[1:]
+        self._toeplitz = self._seam.fourier.forward(circulant)
+
+    def times(self, left: Floats) -> Floats:
+        seam = self._seam
+        spectrum = seam.fourier.forward(left)
+        product = spectrum * self._toeplitz
+        product -= seam.spectrum_times(seam.correlate(spectrum, seam.positions))
+        return seam.fourier.inverse(product, seam.window)
