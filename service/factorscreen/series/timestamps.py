@@ -31,7 +31,7 @@ def moment_of(recorded_at: str | None) -> datetime | None:
 
 def to_microseconds(moment: datetime) -> int:
     """Of Unix time. No zone means UTC."""
-    return (moment.replace(tzinfo=moment.tzinfo or UTC) - EPOCH) // MICROSECOND
+    return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - EPOCH) // MICROSECOND
 
 
 def from_microseconds(microseconds: int) -> datetime:

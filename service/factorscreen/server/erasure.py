@@ -5,7 +5,16 @@ from sqlalchemy import delete, func, select, true
 from factorscreen.errors import Refusal, Unavailable
 from factorscreen.resources.erasure import Erasure
 from factorscreen.server.service import Service
-from factorscreen.server.store import audit, documents, erasures, jobs, space, spare, tables
+from factorscreen.server.store import (
+    audit,
+    changes,
+    documents,
+    erasures,
+    jobs,
+    space,
+    spare,
+    tables,
+)
 
 
 def erase_subject(service: Service, subject: str) -> Erasure:
@@ -41,7 +50,9 @@ def _delete_rows(service: Service, subject: str) -> Erasure:
     # The newest first, and the baselines last, so that no record is left pointing to nothing.
     records = database.scalars(select(tables.screenings.c.id).filter_by(subject=subject))
     space.delete_in_steps(database, tables.screenings.c.id, sorted(records, reverse=True))
-    database.execute(delete(tables.baseline_curves).filter_by(subject=subject))
+    with database.write() as connection:
+        connection.execute(delete(tables.baseline_curves).filter_by(subject=subject))
+        changes.note(connection)
     # Datasets next: a job that has read the old curves then fails, and stores nothing more.
     curves = service.datasets.erase(subject)
     result_ids, versions = service.results.erase(subject), service.catalog.erase(subject)

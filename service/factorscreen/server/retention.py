@@ -12,7 +12,7 @@ from factorscreen.resources.scopes import OldRecords, Scope
 from factorscreen.series.timestamps import to_microseconds
 from factorscreen.series.visits import LONGEST_VISIT
 from factorscreen.server import leftovers
-from factorscreen.server.store import audit, record_queries, spare, tables
+from factorscreen.server.store import audit, changes, record_queries, spare, tables
 from factorscreen.server.store.database import ROWS_PER_STATEMENT, Database
 from factorscreen.server.store.tables import screenings
 
@@ -40,6 +40,7 @@ def delete_records(database: Database, old: OldRecords) -> int:
         with database.write(lock="retention") as connection:
             if deleted := _delete(connection, ids):
                 _audit(connection, entry, old, count, deleted)
+                changes.note(connection)
         count += deleted
         database.pause()
     leftovers.delete_retired_baselines(database, old.model)

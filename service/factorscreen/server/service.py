@@ -14,6 +14,7 @@ from factorscreen.server.results import Results
 from factorscreen.server.screenings.batcher import Batcher
 from factorscreen.server.screenings.histories import Histories
 from factorscreen.server.screenings.pipeline import Screenings, Tally, count_decisions
+from factorscreen.server.screenings.recent import Recent
 from factorscreen.server.settings import Settings
 from factorscreen.server.store.database import Database
 
@@ -36,7 +37,9 @@ class Service:
         self.catalog = Catalog(database)
         self.baselines = Baselines(database, self.catalog)
         self.histories = Histories(database, self.catalog)
-        self.screenings = Screenings(database, self.catalog, self.baselines, self.histories, count)
+        self.screenings = Screenings(
+            database, self.catalog, self.baselines, Recent(self.histories), count
+        )
         self.batcher = Batcher(self.screenings)
 
     def clear_caches(self) -> None:

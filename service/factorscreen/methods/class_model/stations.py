@@ -54,5 +54,9 @@ def correction(offset: Floats) -> Floats:
 
 
 def _median(values: Floats) -> tuple[Floats, Floats]:
-    median = np.median(values, axis=0)
-    return median, MEDIAN_ERROR * np.median(abs(values - median), axis=0) / np.sqrt(len(values))
+    def middle(values: Floats) -> Floats:  # `np.median` takes five times as long on so few
+        ordered = np.sort(values, axis=0)
+        return (ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
+
+    median = middle(values)
+    return median, MEDIAN_ERROR * middle(abs(values - median)) / len(values) ** 0.5

@@ -2,10 +2,11 @@
 own: a new version knows everybody at once, and an outcome or an erasure holds from its commit."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Literal
+from operator import attrgetter
+from typing import Literal, NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection
@@ -32,18 +33,42 @@ SPARE_VISITS = 4  # so that a few days with two visits need no second query
 VISITS_AT_ONCE = 5000
 
 
+SOME_DAY = Occasion(NEVER, 0, None)
+
+Day = Accepted | tuple[Occasion, None]
+"""A day's last accepted visit, with no coordinates if this version cannot measure it."""
+
+
+class StationRecord(NamedTuple):
+    recorded: int
+    id: str
+    model: str
+    version_id: str
+    subject: str | None
+    departure: bytes | None
+    """None unless it counts. Strangers never do: at a roadside most of them may be impaired."""
+
+
 @dataclass
 class Histories:
     database: Database
     catalog: Catalog
 
     def recall(self, version: Version, questions: Sequence[Question]) -> list[list[Accepted]]:
+        return list(map(measured_only, self.read(version, questions)))
+
+    def read(self, version: Version, questions: Sequence[Question]) -> list[list[Day]]:
+        if not questions:
+            return []
         most = version.screener.model.remembers
         with self.database.read() as connection:
             found = [self.days(connection, version, *question, most) for question in questions]
         known = self.coordinates(version, (visit for own in found for visit in own.values()))
         return [
-            [Accepted(at, known[visit.id]) for at, visit in own.items() if visit.id in known]
+            [
+                Accepted(at, known[one.id]) if one.id in known else (at, None)
+                for at, one in own.items()
+            ]
             for own in found
         ]
 
@@ -86,22 +111,37 @@ class Histories:
                 known |= self._measure_again(version, self.catalog.by_id(version_id), part)
         return known
 
-    def offset(self, version: Version, station: str | None, now: int = NEVER) -> Floats:
+    def offset(
+        self,
+        version: Version,
+        station: str | None,
+        now: int = NEVER,
+        at_station: Callable[[str, int, int], list[StationRecord]] | None = None,
+    ) -> Floats:
         """For each of `EFFECTS`. Keys that name no station may stand for many devices."""
         rule = version.screener.model.station_rule
         if rule is None or station is None:
             return np.zeros(len(EFFECTS))
+        for count in STATION_RECORDS[now == NEVER :]:
+            records, people = (at_station or self.at_station)(station, now, count), {}
+            own = [one for one in records if one.departure and one.model == version.name]
+            alike = {id for id in {one.version_id for one in own} if self.alike(version, id)}
+            # As they were received, since a station's clock may have been wrong.
+            for one in sorted(own, key=attrgetter("id"), reverse=True):
+                if one.subject not in people and one.version_id in alike and one.departure:
+                    people[one.subject] = one.departure
+            if len(people) >= rule.people or len(records) < count:
+                break
+        return rule.offset(judging_notes.as_departures(people.values()))
+
+    def at_station(self, station: str, until: int, count: int) -> list[StationRecord]:
+        """Newest first."""
         with self.database.read() as connection:
-            for records in STATION_RECORDS[now == NEVER :]:
-                people: dict[str, bytes] = {}
-                found = visit_queries.at_station(connection, version.name, station, now, records)
-                for subject, version_id, notes in found:
-                    # Strangers never count: at a roadside most of them may be impaired.
-                    if judging_notes.had_history(notes) and self.alike(version, version_id):
-                        people.setdefault(subject, notes)
-                if len(people) >= rule.people:
-                    break
-        return rule.offset(judging_notes.departures_in(list(people.values())))
+            found = visit_queries.at_station(connection, station, until, count)
+        return [
+            StationRecord._make((*fields, judging and judging_notes.departure_in(judging)))
+            for *fields, judging in found
+        ]
 
     def alike(self, version: Version, other_id: str) -> bool:
         """Whether the other version took curves of the same signal, protocol and variables."""
@@ -127,3 +167,7 @@ class Histories:
         offsets = judging_notes.offsets_of(rows)[pooled.rows]
         corrected = screener.corrected(pooled.measures.coordinates, offsets)
         return {ids[row]: own for row, own in zip(pooled.rows.tolist(), corrected, strict=True)}
+
+
+def measured_only(days: list[Day]) -> list[Accepted]:
+    return [day for day in days if isinstance(day, Accepted)]

@@ -5,7 +5,7 @@ history, the expected coordinates and the measured ones. The coordinates mean so
 version that judged, and the rest to every version.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -44,14 +44,14 @@ def coordinates_in(stored: bytes) -> Floats:
     return np.frombuffer(stored, _FLOAT, offset=(len(stored) + _HEAD * _FLOAT.itemsize) // 2)
 
 
-def departures_in(stored: list[bytes]) -> Floats:
-    """From each person's history, before the station's correction."""
-    heads = np.frombuffer(b"".join(one[: _HEAD * _FLOAT.itemsize] for one in stored), _FLOAT)
-    return heads.reshape(-1, _HEAD)[:, 3:6]
+def departure_in(stored: bytes) -> bytes | None:
+    """From the person's history, before the station's correction. None for a stranger."""
+    size = _FLOAT.itemsize
+    return stored[3 * size : 6 * size] if any(stored[6 * size : 7 * size]) else None
 
 
-def had_history(stored: bytes) -> bool:
-    return any(stored[6 * _FLOAT.itemsize : 7 * _FLOAT.itemsize])
+def as_departures(found: Iterable[bytes]) -> Floats:
+    return np.frombuffer(b"".join(found), _FLOAT).reshape(-1, len(EFFECTS))
 
 
 def offsets_of(records: Sequence[Any]) -> Floats:

@@ -10,7 +10,7 @@ from factorscreen.resources.keys import Caller
 from factorscreen.resources.screenings import OutcomeRequest, RecordSummary
 from factorscreen.server.screenings.records import summary
 from factorscreen.server.service import Service
-from factorscreen.server.store import audit, record_queries, rows
+from factorscreen.server.store import audit, changes, record_queries, rows
 from factorscreen.server.store.tables import screenings
 from factorscreen.server.store.visit_queries import VISIT_ID
 
@@ -40,4 +40,5 @@ def set_outcome(
             )
         audit.note(connection, "outcome.recorded", id, outcome=request.outcome)
         row = rows.get(connection, screenings, id=id)
+        changes.note(connection)
     return summary(service, row)

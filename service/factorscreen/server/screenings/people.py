@@ -14,7 +14,7 @@ from factorscreen.resources.base import Page
 from factorscreen.resources.people import PeopleFilter, Person, PersonSummary, PersonVisit
 from factorscreen.series.timestamps import from_microseconds
 from factorscreen.server.models.catalog import Version
-from factorscreen.server.screenings.histories import NEVER
+from factorscreen.server.screenings.histories import SOME_DAY
 from factorscreen.server.service import Service
 from factorscreen.server.store import record_queries, rows
 from factorscreen.server.store.tables import finished, screenings
@@ -22,7 +22,6 @@ from factorscreen.server.store.visit_queries import StoredVisit
 
 VISITS_SHOWN = 200
 
-_SOME_DAY = Occasion(NEVER, 0, None)
 _LINES = ("level", "expected", "lower", "upper")
 
 
@@ -93,10 +92,10 @@ def _add_lines(
 def _summary(service: Service, version: Version, subject: str) -> PersonSummary:
     histories, model = service.histories, version.screener.model
     with service.database.read() as connection:
-        latest = histories.days(connection, version, subject, _SOME_DAY, model.remembers)
+        latest = histories.days(connection, version, subject, SOME_DAY, model.remembers)
         # Half each, of a history that is too short for both to be full.
         recent = list(latest)[: min(COMPARED_DAYS, len(latest) // 2)]
-        earliest = histories.days(connection, version, subject, _SOME_DAY, len(recent), "ASC")
+        earliest = histories.days(connection, version, subject, SOME_DAY, len(recent), "ASC")
     known = histories.coordinates(version, [*latest.values(), *earliest.values()])
     before, after = (
         [known[visit.id] for visit in visits if visit.id in known]

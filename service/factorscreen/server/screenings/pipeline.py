@@ -33,9 +33,9 @@ from factorscreen.series.visits import visit_codes
 from factorscreen.server.models.baselines import Baselines
 from factorscreen.server.models.catalog import Catalog, Version
 from factorscreen.server.notices.screenings import announcements
-from factorscreen.server.screenings.histories import Histories
 from factorscreen.server.screenings.judging_notes import notes_of
-from factorscreen.server.store import erasures, open_cases, record_queries, slices, tables
+from factorscreen.server.screenings.recent import Recent
+from factorscreen.server.store import changes, erasures, open_cases, record_queries, slices, tables
 from factorscreen.server.store.database import Database, Query
 from factorscreen.server.store.packing import pack
 from factorscreen.server.store.slices import Columns, Inserts
@@ -103,7 +103,7 @@ class Screenings:
     database: Database
     catalog: Catalog
     baselines: Baselines
-    histories: Histories
+    recent: Recent
     count: Callable[[Tally], None]
 
     def screen(self, version: Version, origin: Origin, request: ScreeningRequest) -> bytes:
@@ -184,16 +184,17 @@ class Screenings:
         screener, pooled = version.screener, pool_visits(version.screener, series, measured, visits)
         if not screener.model.remembers:
             return assess(screener, series, pooled)
+        self.recent.check()
         latest = dict(sorted(zip(stations, recorded, strict=True), key=itemgetter(1)))
         offsets = {
-            station: correction(self.histories.offset(version, station, now))
+            station: correction(self.recent.offset(version, station, now))
             for station, now in latest.items()
         }
         return assess(
             screener,
             series,
             pooled,
-            partial(self.histories.recall, version),
+            partial(self.recent.recall, version),
             received=recorded,
             offsets=np.array([offsets[station] for station in stations]),
         )
@@ -217,6 +218,10 @@ class Screenings:
                 # The code that tells a station not to send the curves again.
                 erasures.check(connection, arrived, subjects, "answer_erased")
 
+        def finish(connection: Connection) -> None:
+            check(connection)
+            changes.note(connection)
+
         def plan(connection: Connection, in_commit: bool) -> tuple[Inserts, list[bytes]]:
             cases = open_cases.before_each(connection, version.name, records, counts)
             records["answer"] = results = [
@@ -238,10 +243,12 @@ class Screenings:
                 check(connection)
                 inserts, answers = plan(connection, in_commit=True)
                 slices.insert_all(connection, inserts)
+                step = changes.note(connection)
+            self.recent.add(version, records, step)
         else:
             with self.database.read() as connection:
                 inserts, answers = plan(connection, in_commit=False)
-            slices.write(self.database, request_of(records["id"][0]), inserts, check, check)
+            slices.write(self.database, request_of(records["id"][0]), inserts, check, finish)
         return answers
 
     def _first_answer(self, origin: Origin) -> bytes | None:

@@ -238,6 +238,15 @@ def driver_of(connection: Connection) -> Iterator[Any]:
         raise
 
 
+def run(connection: Connection, statement: str, *values: object) -> list[Any]:
+    """On the driver, with a ? for each value. Gives its rows, if any."""
+    if connection.dialect.name == "postgresql":
+        statement = statement.replace("?", "%s")
+    with driver_of(connection) as driver:
+        cursor = driver.execute(statement, values)
+        return cursor.fetchall() if cursor.description else []
+
+
 def bulk_insert(connection: Connection, table: Table, columns: Mapping[str, Sequence[Any]]) -> None:
     """Insert rows that are given as named columns."""
     target, values = f"{table.name} ({', '.join(columns)})", zip(*columns.values(), strict=True)

@@ -221,6 +221,13 @@ idempotency_keys = Table(
     sqlite_with_rowid=False,
 )
 
+record_changes = Table(
+    "record_changes",
+    metadata,
+    Column("slot", Integer, primary_key=True, autoincrement=False),
+    Column("total", BigInteger, nullable=False),
+)
+
 # See `slices`. `touched` is the Unix time of the latest slice, or 0 once the write is abandoned.
 unfinished_writes = Table(
     "unfinished_writes", metadata, _id(), Column("touched", Double, nullable=False)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, func, select
 
 from factorscreen.series.visits import LONGEST_VISIT
-from factorscreen.server.store.database import Query, driver_of
+from factorscreen.server.store.database import Query, run
 from factorscreen.server.store.tables import finished, screenings
 
 VISIT_ID = func.coalesce(screenings.c.visit_id, screenings.c.id)
@@ -33,12 +33,10 @@ _ACCEPTED = (
     "ORDER BY recorded {0}, id {0} LIMIT ?"
 )
 _AT_STATION = (
-    "SELECT subject, version_id, judging FROM ("
-    "SELECT subject, model, version_id, judging, outcome, id FROM screenings "
+    "SELECT recorded, id, model, version_id, subject, "
+    "CASE WHEN coalesce(outcome, 'cleared') = 'cleared' THEN judging END FROM screenings "
     f"WHERE station = ? AND recorded <= ? AND {finished(screenings)} "
-    "ORDER BY recorded DESC, id DESC LIMIT ?) AS latest "
-    "WHERE model = ? AND judging IS NOT NULL AND coalesce(outcome, 'cleared') = 'cleared' "
-    "ORDER BY id DESC"
+    "ORDER BY recorded DESC, id DESC LIMIT ?"
 )
 
 
@@ -46,18 +44,13 @@ def accepted(
     connection: Connection, model: str, subject: str, span: Sequence[int], order: str, limit: int
 ) -> list[StoredVisit]:
     """Members and cleared visits that were recorded strictly within `span`."""
-    found = _run(connection, _ACCEPTED.format(order), subject, model, *span, limit)
+    found = run(connection, _ACCEPTED.format(order), subject, model, *span, limit)
     return list(map(StoredVisit._make, found))
 
 
-def at_station(
-    connection: Connection, model: str, station: str, until: int, records: int
-) -> list[tuple[str, str, bytes]]:
-    """Subject, version and `judging` of the visits among a station's latest `records`.
-
-    They are given as they were received, newest first, since a station's clock may have been wrong.
-    """
-    return _run(connection, _AT_STATION, station, until, records, model)
+def at_station(connection: Connection, station: str, until: int, count: int) -> list[Any]:
+    """Its latest records. A confirmed or void one has no `judging` here."""
+    return run(connection, _AT_STATION, station, until, count)
 
 
 def records_of(model: str, subject: str, visits: Collection[StoredVisit]) -> Query:
@@ -68,10 +61,3 @@ def records_of(model: str, subject: str, visits: Collection[StoredVisit]) -> Que
         screenings.c.recorded.between(min(times) - LONGEST_VISIT, max(times) + LONGEST_VISIT),
         VISIT_ID.in_([visit.id for visit in visits]),
     )
-
-
-def _run(connection: Connection, query: str, *values: object) -> list[Any]:
-    if connection.dialect.name == "postgresql":
-        query = query.replace("?", "%s")
-    with driver_of(connection) as driver:
-        return driver.execute(query, values).fetchall()
