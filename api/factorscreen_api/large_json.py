@@ -77,11 +77,11 @@ def _series_schema(model: type[BaseModel]) -> dict[str, Any]:
 
 def _fill(series: Sequence[Any], start: int) -> None:
     """Replace each field's text by its value."""
-    for name in SeriesInput.model_fields:
-        unread = list(_unread(series, name))
-        if not unread:
+    columns = zip(*map(msgspec.structs.astuple, series), strict=True)
+    for name, texts in zip(SeriesInput.model_fields, columns, strict=True):
+        if Raw not in map(type, texts) or not (unread := list(_unread(series, name, texts))):
             continue
-        column = b"[%b]" % b",".join(getattr(series[place], name) for place in unread)
+        column = b"[%b]" % b",".join(texts[place] for place in unread)
         try:
             values = _column(name).validate_json(column)
         except ValidationError as error:
@@ -93,16 +93,16 @@ def _fill(series: Sequence[Any], start: int) -> None:
             setattr(series[place], name, value)
 
 
-def _unread(series: Sequence[Any], name: str) -> Iterator[int]:
+def _unread(series: Sequence[Any], name: str, texts: Sequence[Any]) -> Iterator[int]:
     """Read the plain arrays of numbers, and give the places of all else, for pydantic."""
     decoder = _ARRAYS.get(name)
-    for place, one in enumerate(series):
-        if type(text := getattr(one, name)) is not Raw:
+    for place, text in enumerate(texts):
+        if type(text) is not Raw:
             continue
         if len(text) > MAX_LENGTH:
             check_size(1, bytes(text).count(b"]" if name == "matrix" else b",") - 1, 1)
         if decoder and (array := _array(decoder, text)) is not None:
-            setattr(one, name, array)
+            setattr(series[place], name, array)
         else:
             yield place
 

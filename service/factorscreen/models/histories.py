@@ -22,7 +22,7 @@ class Accepted(NamedTuple):
 
 Question = tuple[str, Occasion]
 Recall = Callable[[Sequence[Question]], Sequence[Sequence[Accepted]]]
-"""For each subject and occasion, the accepted visits before it, newest first."""
+"""For each subject and occasion, what `latest_days` leaves of the accepted visits before it."""
 
 
 def recall_nothing(questions: Sequence[Question]) -> Sequence[Sequence[Accepted]]:
@@ -50,10 +50,11 @@ def expect(
         histories = []
         for row in rows:
             subject, occasion = questions[row]
-            earlier: Iterable[Accepted] = recalled[row]
+            earlier = recalled[row]
             if subject in own:
-                earlier = merge(reversed(own[subject]), earlier, key=_moment, reverse=True)
-            histories.append(latest_days(earlier, occasion, model.remembers))
+                both = merge(reversed(own[subject]), earlier, key=_moment, reverse=True)
+                earlier = latest_days(both, occasion, model.remembers)
+            histories.append([visit.coordinates for visit in earlier])
         part, places = expectation_of(model, histories), np.array(rows)
         for whole, values in zip(expected, part, strict=True):
             whole[places] = values
@@ -71,12 +72,12 @@ def expect(
     return expected
 
 
-def latest_days(earlier: Iterable[Accepted], now: Occasion, most: int) -> list[Floats]:
-    """From visits newest first, the coordinates of each day's last."""
-    days: dict[Hashable, Floats] = {}
-    for occasion, coordinates in earlier:
-        if occasion.day not in days and occasion.precedes(now):
-            days[occasion.day] = coordinates
+def latest_days(earlier: Iterable[Accepted], now: Occasion, most: int) -> list[Accepted]:
+    """From visits newest first, each day's last."""
+    days: dict[Hashable, Accepted] = {}
+    for visit in earlier:
+        if visit.occasion.day not in days and visit.occasion.precedes(now):
+            days[visit.occasion.day] = visit
             if len(days) == most:
                 break
     return list(days.values())
@@ -89,7 +90,8 @@ def expectation_of(model: ClassModel, histories: Sequence[Sequence[Floats]]) -> 
     if not counts.any():
         return Expectation.of_strangers(len(counts), len(traits.between))
     earlier = np.full((len(counts), counts.max(), len(traits.between)), np.nan)
-    earlier[np.arange(counts.max()) < counts[:, None]] = [one for own in histories for one in own]
+    known = np.concatenate([one for own in histories for one in own])
+    earlier[np.arange(counts.max()) < counts[:, None]] = known.reshape(-1, len(traits.between))
     return traits.expect(earlier, counts)
 
 

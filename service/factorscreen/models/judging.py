@@ -1,12 +1,14 @@
-"""An assessment as the fields of `Verdict`, in plain dicts, for speed."""
+"""An assessment as the fields of `Verdict`. For speed they are built by column, as structs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from functools import lru_cache
 from itertools import compress
 from typing import Any
 
+import msgspec
 import numpy as np
 
-from factorscreen.arrays import Floats
+from factorscreen.arrays import Floats, Ints
 from factorscreen.methods.class_model import DISTANCES, EFFECTS, Explanation, explain
 from factorscreen.models.assessment import UNMEASURED, Assessment
 from factorscreen.models.measuring import Measured
@@ -16,34 +18,43 @@ from factorscreen.series.pupil.parameters import PARAMETERS
 
 Fields = dict[str, Any]
 
-_NOTHING_TO_EXPLAIN = {"stretches": (), "excess_factors": ()}
-_UNSCORED: Fields = {
-    **dict.fromkeys(("chi2_u", "chi2_f", "p_value", "score", "statistics", "factors", "change")),
-    **{"signs": {}, "history": 0, "alternatives": (), "station_offset": None},
-    **_NOTHING_TO_EXPLAIN,
+_OF_A_RETAKE: Fields = {
+    **{"decision": "retake", "signs": {}, "history": 0},
+    **dict.fromkeys(("alternatives", "stretches", "excess_factors"), ()),
 }
 
 
-def judge(assessment: Assessment) -> Iterator[Fields]:
+def judge(assessment: Assessment) -> list[Fields]:
     """One verdict for each curve, in order, without the fields that identify the series."""
-    measured, visits = assessment.pooled.measured, list(_scored(assessment))
-    parameters = _parameters(assessment.screener, measured)
-    filled, sound = measured.filled_shares.tolist(), measured.judged.tolist()
-    for row, place in enumerate(assessment.places.tolist()):
-        judged = place != UNMEASURED
-        fields = visits[place] if judged else _retake(assessment.retake_reasons(row))
-        share = filled[row] if judged and sound[row] else None
-        yield {**fields, "parameters": next(parameters), "filled_share": share}
+    columns = verdict_columns(assessment)
+    return msgspec.to_builtins(as_structs(columns, columns.values()))
+
+
+def verdict_columns(assessment: Assessment) -> dict[str, list[Any]]:
+    measured, places = assessment.pooled.measured, assessment.places.tolist()
+    columns, filled = _by_visit(assessment), measured.filled_shares.tolist()
+    if places != list(range(len(columns["decision"]))):
+        for name, column in columns.items():
+            column.append(_OF_A_RETAKE.get(name))  # at `UNMEASURED`
+            columns[name] = [column[place] for place in places]
+    for row in np.flatnonzero(~measured.judged | (assessment.places == UNMEASURED)).tolist():
+        filled[row] = None
+        if places[row] == UNMEASURED:
+            columns["reasons"][row] = reasons = assessment.retake_reasons(row)
+            columns["message"][row] = retake_message(reasons)
+    columns |= {"parameters": _parameters(assessment.screener, measured), "filled_share": filled}
+    return columns
 
 
 def as_shares(screener: Screener, effects: Floats) -> list[Fields | None]:
     """Rows of `EFFECTS` as the fields of `Effects`; None where the signal shows none."""
     traits = screener.model.profile.traits
-    if not (traits and traits.effects.any()):
+    shown = [own.any() for own in traits.effects] if traits else []
+    if not any(shown):
         return [None] * len(effects)
-    shares = np.expm1(effects.clip(-5, 5)).round(4).astype(object)
-    shares[:, ~traits.effects.any(axis=1)] = None
-    return [dict(zip(EFFECTS, own, strict=True)) for own in shares.tolist()]
+    shares = np.expm1(effects.clip(-5, 5)).round(4).T.tolist()
+    columns = (own if can else [None] * len(own) for own, can in zip(shares, shown, strict=True))
+    return msgspec.to_builtins(as_structs(EFFECTS, columns))
 
 
 def as_changes(screener: Screener, effects: Floats) -> list[Fields | None]:
@@ -53,59 +64,57 @@ def as_changes(screener: Screener, effects: Floats) -> list[Fields | None]:
     return [own if own and any(own.values()) else None for own in as_shares(screener, effects)]
 
 
-def _retake(reasons: list[str]) -> Fields:
-    verdict = {"decision": "retake", "reasons": reasons, "message": retake_message(reasons)}
-    return verdict | _UNSCORED
+def as_structs(names: Iterable[str], columns: Iterable[Iterable[Any]]) -> list[Any]:
+    return list(map(_struct_type(*names), *columns))
 
 
-def _scored(assessment: Assessment) -> Iterator[Fields]:
+@lru_cache(256)
+def _struct_type(*names: str) -> Any:
+    fields = {f"field{place}": name for place, name in enumerate(names)}  # a label may be any text
+    return msgspec.defstruct("Fields", fields, rename=fields, gc=False)
+
+
+def _by_visit(assessment: Assessment) -> dict[str, list[Any]]:
     screener, judgement = assessment.screener, assessment.judgement
     limits, signs = list(screener.model.limits), screener.model.profile.signs
-    members, explanations = judgement.members.tolist(), iter(_explanations(assessment))
-    alternatives = _alternatives(assessment)
-    changes, offsets = (
-        as_shares(screener, assessment.departures),
-        as_changes(screener, assessment.offsets),
-    )
-    columns = judgement.statistics, judgement.p_values, judgement.scores
-    for place, (values, p_value, score, factors, history) in enumerate(
-        zip(
-            *(
-                c.tolist()
-                for c in (*columns, assessment.corrected.factors, assessment.expected.visits)
-            ),
-            strict=True,
-        )
+    statistics, history = judgement.statistics.T.tolist(), assessment.expected.visits.tolist()
+    count, of_signs = len(history), statistics[len(DISTANCES) :][: len(signs)]
+    messages = {visits: member_message(visits) for visits in set(history)}
+    columns: dict[str, list[Any]] = {
+        "decision": ["member"] * count,
+        "reasons": [()] * count,
+        "message": [messages[visits] for visits in history],
+        "chi2_u": statistics[0],
+        "chi2_f": statistics[1],
+        "p_value": judgement.p_values.tolist(),
+        "score": judgement.scores.tolist(),
+        "statistics": as_structs(limits, statistics),
+        "signs": as_structs(signs, of_signs) if signs else [{}] * count,
+        "history": history,
+        "change": as_shares(screener, assessment.departures),
+        "station_offset": as_changes(screener, assessment.offsets),
+        "factors": assessment.corrected.factors.tolist(),
+        "alternatives": _alternatives(assessment) or [()] * count,
+        "stretches": [()] * count,
+        "excess_factors": [()] * count,
+    }
+    outside = np.flatnonzero(~judgement.members)
+    explanations, exceeded = _explanations(assessment, outside), judgement.exceeded[outside]
+    for place, explanation, own in zip(
+        outside.tolist(), explanations, exceeded.tolist(), strict=True
     ):
-        statistics = dict(zip(limits, values, strict=True))
-        fields = {
-            "decision": "member",
-            "reasons": (),
-            "message": member_message(history),
-            "chi2_u": statistics["chi2_u"],
-            "chi2_f": statistics["chi2_f"],
-            "p_value": p_value,
-            "score": score,
-            "statistics": statistics,
-            "signs": dict(zip(signs, values[len(DISTANCES) :], strict=False)),
-            "history": history,
-            "change": changes[place],
-            "station_offset": offsets[place],
-            "factors": factors,
-            "alternatives": alternatives[place] if alternatives else (),
-            **_NOTHING_TO_EXPLAIN,
-        }
-        if not members[place]:
-            fields["decision"] = "non_member"
-            fields["reasons"] = list(compress(limits, judgement.exceeded[place].tolist()))
-            fields |= _explained(screener, next(explanations), history)
-            fields["message"] = non_member_message(screener, fields)
-        yield fields
+        fields = {name: column[place] for name, column in columns.items()}
+        fields |= {"decision": "non_member", "reasons": list(compress(limits, own))}
+        fields |= _explained(screener, explanation, history[place])
+        fields["message"] = non_member_message(screener, fields)
+        for name, column in columns.items():
+            column[place] = fields[name]
+    return columns
 
 
-def _explanations(assessment: Assessment) -> list[Explanation]:
+def _explanations(assessment: Assessment, outside: Ints) -> list[Explanation]:
     screener, judgement = assessment.screener, assessment.judgement
-    if not len(outside := np.flatnonzero(~judgement.members)):
+    if not len(outside):
         return []
     signs = judgement.exceeded[outside, len(DISTANCES) :][:, : len(screener.model.profile.signs)]
     personal = (assessment.expected.visits[outside] > 0) & ~judgement.exceeded[outside, 0]
@@ -156,9 +165,13 @@ def _alternatives(assessment: Assessment) -> list[tuple[Fields, ...]]:
     return list(zip(*columns, strict=True))
 
 
-def _parameters(screener: Screener, measured: Measured) -> Iterator[Fields | None]:
-    measures, faults = measured.prepared.parameters, measured.prepared.faults.tolist()
+def _parameters(screener: Screener, measured: Measured) -> list[Any]:
+    measures, faults = measured.prepared.parameters, measured.prepared.faults
+    if not measures.shape[1]:
+        return [None] * len(faults)
     values, percentiles = measures[:, : len(PARAMETERS)], screener.percentiles(measures).round(1)
-    for fault, own, places in zip(faults, values.tolist(), percentiles.tolist(), strict=True):
-        pairs = zip(PARAMETERS, own, places, strict=True)
-        yield {n: {"value": v, "percentile": p} for n, v, p in pairs} if own and not fault else None
+    pairs = zip(values.T.tolist(), percentiles.T.tolist(), strict=True)
+    found = as_structs(PARAMETERS, (as_structs(("value", "percentile"), pair) for pair in pairs))
+    for row in np.flatnonzero(faults).tolist():
+        found[row] = None
+    return found

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from factorscreen.errors import Refusal
 from factorscreen.models.assessment import pool_visits
-from factorscreen.models.histories import Accepted, Recall
+from factorscreen.models.histories import Accepted, Recall, latest_days
 from factorscreen.models.occasions import Occasion
 from factorscreen.models.screener import Screener
 from factorscreen.series.series_set import SeriesSet
@@ -36,4 +36,5 @@ def recall_from(screener: Screener, earlier: SeriesSet, series: SeriesSet) -> Re
         visits[earlier.subjects[row]].append(Accepted(occasion, pooled.measures.coordinates[place]))
     for own in visits.values():
         own.sort(key=lambda visit: -visit.occasion.moment)
-    return lambda questions: [visits.get(subject, ()) for subject, _ in questions]
+    most = screener.model.remembers
+    return lambda questions: [latest_days(visits[subject], now, most) for subject, now in questions]

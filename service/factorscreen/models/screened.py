@@ -123,4 +123,4 @@ class Screened(Tabular, Sequence[Verdict]):
 
     @cached_property
     def _rows(self) -> list[Fields]:
-        return list(judge(self._assessment))
+        return judge(self._assessment)

@@ -1,4 +1,4 @@
-"""The schema of a verdict. For speed, `judging` builds plain dicts of the same shape."""
+"""The schema of a verdict. For speed, `judging` builds structs of the same shape."""
 
 from typing import Literal
 

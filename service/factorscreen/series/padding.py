@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 def pad(rows: Sequence[Any], lengths: Sequence[int], *width: int) -> NDArray[np.float64]:
     """NaN stands for None, and fills each row to the longest."""
     longest = max(lengths, default=0)
+    if min(lengths, default=-1) == longest:
+        return np.array(rows, np.float64).reshape(len(rows), longest, *width)
     padded = np.full((len(rows), longest, *width), np.nan)
     for place, (row, length) in enumerate(zip(rows, lengths, strict=True)):
         padded[place, :length] = row

@@ -1,7 +1,7 @@
 """Judge a model's latest records by another version, to see what activating it would change."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -64,7 +64,7 @@ def replay(service: Service, name: str, number: int, filter: ReplayFilter) -> Re
     )
 
 
-def _verdicts(service: Service, candidate: Version, records: Sequence[Any]) -> Iterator[Fields]:
+def _verdicts(service: Service, candidate: Version, records: Sequence[Any]) -> list[Fields]:
     """For records of one version."""
     screener, then = candidate.screener, service.catalog.by_id(records[0]["version_id"]).screener
     try:
@@ -72,7 +72,7 @@ def _verdicts(service: Service, candidate: Version, records: Sequence[Any]) -> I
         series = screener.own_variables(series_of(service.catalog, records))
     except Refusal as refusal:
         refused = {"decision": "refused", "reasons": [refusal.code], "message": refusal.detail}
-        return iter([refused] * len(records))
+        return [refused] * len(records)
     measured, _ = service.baselines.measure(candidate, series)
     visits = codes_of(row["visit_id"] or row["id"] for row in records)
     assessment = assess(

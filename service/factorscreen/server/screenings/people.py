@@ -82,7 +82,8 @@ def _add_lines(
     if not measured:
         return
     accepted = [own for visit, own in measured if visit["accepted"] and model.remembers]
-    histories = [latest_days(accepted, own.occasion, model.remembers) for _, own in measured]
+    days = (latest_days(accepted, own.occasion, model.remembers) for _, own in measured)
+    histories = [[day.coordinates for day in own] for own in days]
     lines = course(model, np.array([own.coordinates for _, own in measured]), histories)
     for name, line in zip(_LINES, lines, strict=True):
         for (visit, _), shares in zip(measured, as_shares(screener, line), strict=True):

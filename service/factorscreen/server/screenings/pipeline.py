@@ -9,6 +9,7 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple, Self
 
+import msgspec
 import numpy as np
 import orjson
 import prometheus_client
@@ -19,7 +20,7 @@ from factorscreen.errors import Conflict, Refusal, Unavailable
 from factorscreen.methods.class_model.stations import correction
 from factorscreen.models.assessment import Assessment, assess, pool_visits
 from factorscreen.models.curves import curves_for, series_for
-from factorscreen.models.judging import judge
+from factorscreen.models.judging import as_structs, verdict_columns
 from factorscreen.models.measuring import Measured
 from factorscreen.models.screener import Screener
 from factorscreen.resources.ids import microseconds_in, new_id, record_ids, request_of
@@ -225,7 +226,7 @@ class Screenings:
         def plan(connection: Connection, in_commit: bool) -> tuple[Inserts, list[bytes]]:
             cases = open_cases.before_each(connection, version.name, records, counts)
             records["answer"] = results = [
-                b'%b,"open_case":%b}' % (result[:-1], orjson.dumps(case))
+                b'%b"%b"}' % (result.removesuffix(b"null}"), case.encode()) if case else result
                 for result, case in zip(records["answer"], cases, strict=True)
             ]
             inserts = dict(announcements(connection, version, records, in_commit))
@@ -266,20 +267,23 @@ def _judged_columns(
     baseline_ids: dict[str | None, str],
 ) -> dict[str, Sequence[Any]]:
     """Each record's input, its result as JSON, and what a history will read of it."""
-    firsts = np.unique(visits, return_index=True)[1][visits].tolist()
-    visit_ids = [None if first == row else ids[first] for row, first in enumerate(firsts)]
-    decisions, results = [], []
-    curves = zip(ids, series.ids, series.subjects, visit_ids, judge(assessment), strict=True)
-    for id, series_id, subject, visit_id, verdict in curves:
-        result = {"id": id, "series_id": series_id, "subject": subject, **verdict}
-        result |= {"visit_id": visit_id, "baseline_id": baseline_ids.get(subject)}
-        results.append(orjson.dumps(result))
-        decisions.append(verdict["decision"])
+    firsts = dict[int, str]()
+    visit_ids = [
+        None if firsts.setdefault(visit, id) is id else firsts[visit]
+        for visit, id in zip(visits.tolist(), ids, strict=True)
+    ]
+    results = {
+        **{"id": ids, "series_id": series.ids, "subject": series.subjects},
+        **verdict_columns(assessment),
+        "visit_id": visit_ids,
+        "baseline_id": list(map(baseline_ids.get, series.subjects)),
+        "open_case": [None] * len(ids),  # last, for `_record` to fill in
+    }
     columns = pack(series, assessment.screener.preparation.times) | {
         "id": ids,
         "visit_id": visit_ids,
-        "decision": decisions,
-        "answer": results,
+        "decision": results["decision"],
+        "answer": list(map(msgspec.json.encode, as_structs(results, results.values()))),
     }
     if assessment.screener.model.remembers:
         notes, places = [*notes_of(assessment), None], assessment.pooled.places.tolist()

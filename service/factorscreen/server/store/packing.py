@@ -34,7 +34,7 @@ def pack(
             f"A series that is screened, enrolled or appended has at most {MAX_ROW_NUMBERS:,} "
             "numbers. Send only the part that is to be judged.",
         )
-    flags = map(series.flags_of, range(count))
+    flags = [None] * count if series.valid is None else map(series.flags_of, range(count))
 
     def cut(array: NDArray[Any]) -> list[bytes]:
         return [row[:length].tobytes() for row, length in zip(array, lengths, strict=True)]
@@ -45,8 +45,9 @@ def pack(
     else:
         shared = clock.astype(_FLOAT, copy=False).tobytes()
         usual = None if usual_times is None else usual_times.tobytes()
-        own = (shared[: length * _FLOAT.itemsize] for length in lengths)
-        times = [None if each == usual else each for each in own]
+        cuts = {length: shared[: length * _FLOAT.itemsize] for length in set(lengths)}
+        stored = {length: None if own == usual else own for length, own in cuts.items()}
+        times = [stored[length] for length in lengths]
     return {
         **{column: getattr(series, field) for field, column in _TEXT_COLUMNS.items()},
         "onset": series.onsets.tolist(),

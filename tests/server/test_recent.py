@@ -1,0 +1,84 @@
+"""Whatever is written, by this process or another, the cache says what the records say."""
+
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import orjson
+import pytest
+
+import factorscreen as fs
+from factorscreen.models.occasions import Occasion
+from factorscreen.resources.keys import Caller
+from factorscreen.resources.scopes import OldRecords
+from factorscreen.resources.screenings import OutcomeRequest, ScreeningRequest
+from factorscreen.series.data import Data
+from factorscreen.series.pupil.simulator import draw_people, record, simulate, visit
+from factorscreen.server import retention
+from factorscreen.server.erasure import erase_subject
+from factorscreen.server.screenings.outcomes import set_outcome
+from factorscreen.server.screenings.pipeline import Origin
+from factorscreen.server.service import Service
+from factorscreen.server.settings import Settings
+from tests.acceptance.support import migrated_database
+
+GATE, PEOPLE, START = Caller("key", "station", "gate"), 30, datetime(2026, 1, 1, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_cache_agrees_with_the_records(tmp_path, monkeypatch, seed):
+    for module in ("histories", "recent"):  # so that a station's records are soon trimmed
+        monkeypatch.setattr(f"factorscreen.server.screenings.{module}.STATION_RECORDS", (30, 60))
+    rng = np.random.default_rng(seed)
+    model, crew = fs.fit(Data(simulate(rng, 80, visits=3), "pupil_mm")), draw_people(rng, PEOPLE)
+    with migrated_database(tmp_path) as database:
+        ours, other = (Service(Settings(), database) for _ in range(2))
+        versions = [ours.catalog.version(name, ours.catalog.add(name, model)) for name in "aab"]
+        recent, ids = ours.screenings.recent, []
+
+        def screen(service, version, moment):
+            who = rng.integers(PEOPLE, size=12)
+            curves = 1.08 * record(rng, visit(rng, crew.take(who))).values[..., 0]
+            series = [
+                {
+                    "subject": f"p{person}",
+                    "values": curve.tolist(),
+                    "visit": rng.choice(["morning", None]),
+                    "recorded_at": (moment + timedelta(minutes=n)).isoformat(),
+                }
+                for n, (person, curve) in enumerate(zip(who, curves, strict=True))
+            ]
+            request, origin = ScreeningRequest(series=series), Origin.of(GATE, None, "")
+            answer = service.screenings.screen(version, origin, request)
+            ids[:] = [one["id"] for one in orjson.loads(answer)["results"] if one["score"]]
+
+        for step in range(90):
+            now, chance = START + timedelta(hours=5 * step), rng.random()
+            moment = now - timedelta(days=int(rng.integers(5))) * (chance > 0.9)
+            version = versions[rng.choice(3, p=[0.8, 0.1, 0.1])]
+            screen(other if chance < 0.05 else ours, version, moment)
+            if 0.05 <= chance < 0.12:
+                outcome = OutcomeRequest(outcome=str(rng.choice(["void", "cleared"])))
+                set_outcome(other, GATE, ids[0], outcome)
+            elif step == 50:
+                erase_subject(other, "p3")
+            elif step == 70:
+                retention.delete_records(database, OldRecords(until=START + timedelta(days=4)))
+
+            asked = Occasion.of(
+                (now + timedelta(hours=rng.uniform(-9, 9))).isoformat(), "morning", 0
+            )
+            questions = [(f"p{person}", asked) for person in range(PEOPLE)]
+            recent.check()
+            cached, stored = (
+                own.recall(versions[0], questions) for own in (recent, ours.histories)
+            )
+            for kept, read in zip(cached, stored, strict=True):
+                assert [day.occasion for day in kept] == [day.occasion for day in read]
+                assert np.allclose([d.coordinates for d in kept], [d.coordinates for d in read])
+            assert np.array_equal(
+                *(own.offset(versions[0], "gate", asked.moment) for own in (recent, ours.histories))
+            )
+            assert recent._at_station("gate", asked.moment, 60) == ours.histories.at_station(
+                "gate", asked.moment, 60
+            )
+        assert max(map(len, stored)) > 10
