@@ -16,7 +16,7 @@ Span = tuple[float, float]
 
 def typical_step(clocks: Floats) -> float:
     """The usual time between samples. `clocks` has a row a series, padded with NaN."""
-    steps = np.diff(clocks, axis=1)
+    steps = np.diff(_once_if_shared(clocks), axis=1)
     forward = steps[steps > 0]
     if not forward.size or forward.size < (steps <= 0).sum():
         raise Refusal(
@@ -46,6 +46,7 @@ def choose_grid(clocks: Floats, step: float, wanted: Span | None) -> Floats:
 
     A `wanted` span takes its place, as far as half of the series reach.
     """
+    clocks = _once_if_shared(clocks)
     clocks = clocks[np.isfinite(clocks).sum(axis=1) >= 2]
     starts, ends = np.nanmin(clocks, axis=1), np.nanmax(clocks, axis=1)
     span = float(np.median(ends - starts))
@@ -99,6 +100,10 @@ def without_stray_times(clock: Floats, onsets: Floats, span: Span, main_run: flo
         if covers and inside.max() >= main_run * inside.sum():
             clock[row, ~best] = np.nan
     return clock
+
+
+def _once_if_shared(clocks: Floats) -> Floats:
+    return clocks[:1] if (clocks == clocks[:1]).all() else clocks
 
 
 def _latest_usual(starts: Floats, span: float, step: float) -> float:

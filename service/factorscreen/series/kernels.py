@@ -21,6 +21,7 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
     "no_cfunc_wrapper": True,
+    "_nrt": False,  # a kernel allocates nothing, so its views need no counting of references
 }
 
 

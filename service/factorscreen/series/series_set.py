@@ -150,7 +150,7 @@ class SeriesSet:
             flagged=None if self.flagged is None else self.flagged[rows],
             date_unit=self.date_unit,
             variables=self.variables,
-            **{name: [getattr(self, name)[i] for i in places] for name in TEXT_FIELDS},
+            **{name: list(map(getattr(self, name).__getitem__, places)) for name in TEXT_FIELDS},
         )
 
     def followed_by(self, other: Self) -> Self:

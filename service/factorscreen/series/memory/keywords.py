@@ -1,11 +1,11 @@
 """Keywords with an entry for each series. They fill what the data lack, or must agree with them."""
 
 import json
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
@@ -52,7 +52,7 @@ def with_keywords(data: Data, keywords: dict[str, Any]) -> Data:
         return data
     series, changes = data.series, dict[str, Any]()
     texts = {name: _texts(keywords[name], name) for name in _FIELD_OF if name in keywords}
-    for text in texts.get("recorded_at", ()):
+    for text in dict.fromkeys(texts.get("recorded_at", ())):
         if text and not moment_of(text):
             raise Refusal("bad_time", f"In `recorded_at`, {quoted(text)} is not {EXPECTED}.")
     if any(len(given) == series.values.shape[1] > 1 for given in texts.values()):
@@ -94,14 +94,15 @@ def _texts(given: Any, name: str) -> list[str | None]:
         raise Refusal("invalid_request", f"`{name}` must be a list of names or numbers.")
 
     def text(cell: Any) -> str | None:
-        if isinstance(cell, str):
-            return unicodedata.normalize("NFC", cell.strip()) or None
         if str(cell) in _NO_VALUE:
             return None
         is_moment = name == "recorded_at" and isinstance(cell, date | np.datetime64)
         return json.loads(as_json(cell)) if is_moment else str(cell).removesuffix(".0")
 
-    texts = [text(cell) for cell in given]
+    texts = [
+        (normalize("NFC", cell.strip()) or None) if isinstance(cell, str) else text(cell)
+        for cell in given
+    ]
     try:
         return _TEXTS.validate_python(texts)
     except ValidationError as error:
@@ -123,6 +124,8 @@ def _as_observations(series: SeriesSet) -> SeriesSet:
 def _agreed_texts(series: SeriesSet, name: str, given: Texts) -> Texts:
     _check_shape(name, (len(given),), (len(series),))
     field = _FIELD_OF[name]
+    if not any(getattr(series, field)):
+        return given
     pairs = list(zip(getattr(series, field), given, strict=True))
     _check_agree(series, name, np.array([contradicts(field, own, new) for own, new in pairs]))
     return [new or own for own, new in pairs]

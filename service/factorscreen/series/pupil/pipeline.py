@@ -90,7 +90,8 @@ class Pipeline:
             smooth, curves = self._smoothed(bins, model_spans)
 
         parameters = np.full((len(bins), len(MEASURES)), np.nan)
-        whole, sharp = (low_pass(bins, spans, own) for own in (self.filter, self.sharp_filter))
+        whole = smooth if (spans == model_spans).all() else low_pass(bins, spans, self.filter)
+        sharp = low_pass(bins, spans, self.sharp_filter)
         measure_parameters(bins, whole, sharp, spans, self.reflex, parameters)
         features = np.zeros((len(bins), len(FEATURES)))
         measure_features(bins, smooth, model_spans, self.reflex, features)

@@ -96,10 +96,11 @@ def _constriction(clocks: Floats, values: Floats, unit: Unit) -> tuple[float, fl
     """The constriction's end and amplitude, from the cohort's median curve in bins of 50 ms."""
     width = 0.05
     inside = (clocks >= 0) & (clocks < LATEST_MINIMUM) & (values > unit.least)
-    bins, values = (clocks[inside] / width).astype(np.int64), values[inside]
+    bins, values = (clocks[inside] / width).astype(np.uint8), values[inside]
     sizes = np.bincount(bins, minlength=1)
     filled = np.flatnonzero(sizes > sizes.max() / 4)
-    curve = np.array([np.median(values[bins == place]) for place in filled])
+    by_bin = np.split(values[bins.argsort(kind="stable")], sizes.cumsum())
+    curve = np.array([np.median(by_bin[place]) for place in filled])
     if not len(curve) or (fall := curve[0] - curve).max() < 0.1 * unit.millimetre:
         return USUAL_CONSTRICTION_END, 0.0
     end = float(filled[np.argmax(fall >= CONSTRICTED * fall.max())] + 0.5) * width
