@@ -8,7 +8,7 @@ import numpy as np
 
 from factorscreen.arrays import Floats, Ints
 from factorscreen.methods.class_model.rule_options import Promise
-from factorscreen.methods.class_model.traits import SIGNS, Logarithm, Sign
+from factorscreen.methods.class_model.traits import SIGNS, Logarithm, Sign, table_of
 
 FOLDS = 10
 NO_SITTING = -1
@@ -33,6 +33,10 @@ class Cohort:
     @cached_property
     def subject_count(self) -> int:
         return len(np.unique(self.subjects))
+
+    def table(self, rows: Ints) -> Floats:
+        """Those rows of `table_of`. A large cohort's is never held whole."""
+        return table_of(self.curves[rows], self.features[rows], self.logarithm)
 
     @property
     def possible_signs(self) -> list[Sign]:

@@ -11,11 +11,11 @@ from factorscreen.errors import Refusal
 from factorscreen.methods.class_model.calibration import Calibration, HeldOut, calibrate
 from factorscreen.methods.class_model.cohort import FOLDS, Cohort
 from factorscreen.methods.class_model.factor_model import Guard
-from factorscreen.methods.class_model.moments import ROUNDING
+from factorscreen.methods.class_model.moments import NO_FOLD, ROUNDING
 from factorscreen.methods.class_model.profile import Measures, Profile
 from factorscreen.methods.class_model.rule_options import RuleOptions
 from factorscreen.methods.class_model.spectrum import choose_factors
-from factorscreen.methods.class_model.training import NO_FOLD, Training
+from factorscreen.methods.class_model.training import Training
 from factorscreen.methods.extraction import Extraction
 
 # The nonconformity score is the largest of weight × z − margin. `benchmarks.studies.terms` shows
@@ -103,7 +103,7 @@ def _with_history(profile: Profile, measures: Measures, rows: Ints, earlier: Int
     assert profile.traits
     counts = np.full(len(rows), earlier.shape[1])
     expected = profile.traits.expect(measures.coordinates[earlier], counts)
-    return profile.statistics(measures.take(rows), expected)
+    return profile.statistics(measures._replace(curves=measures.curves[:, :0]).take(rows), expected)
 
 
 def _on_scale_of(whole: Profile, fold: Profile) -> Profile:

@@ -8,7 +8,7 @@ from scipy.ndimage import distance_transform_edt
 
 from factorscreen.arrays import Floats
 from factorscreen.errors import Refusal, require
-from factorscreen.methods.class_model.moments import BLOCK_ROWS, Moments, reciprocal
+from factorscreen.methods.class_model.moments import Moments, by_blocks, reciprocal
 from factorscreen.methods.class_model.shape_checks import columns, require_shapes
 from factorscreen.methods.class_model.spectrum import leading_axes, ridge_after
 from factorscreen.methods.extraction import Extraction, extract
@@ -56,10 +56,10 @@ class FactorModel:
 
     def measure(self, curves: Floats) -> tuple[Floats, Floats]:
         """Each curve's χ²_u and χ²_f, and its factor scores."""
-        if len(curves) > BLOCK_ROWS:
-            starts = range(0, len(curves), BLOCK_ROWS)
-            blocks = [self.measure(curves[start : start + BLOCK_ROWS]) for start in starts]
-            return np.vstack([b[0] for b in blocks]), np.vstack([b[1] for b in blocks])
+        statistics, factors = by_blocks(self._measure, curves)
+        return statistics, factors
+
+    def _measure(self, curves: Floats) -> tuple[Floats, Floats]:
         scores = self.standardise(curves)
         projection, weights = self._forms
         projected = scores @ projection
@@ -132,7 +132,7 @@ def loadings_of(
     rms: Floats,
     factors: int,
     extraction: Extraction,
-    leading: tuple[Floats, Floats],
+    leading: tuple[Floats, Floats] | None,
     tolerance: float,
 ) -> Floats:
     """Loadings of all time points, with zeros for those that are left out."""
@@ -148,7 +148,7 @@ def loadings_of(
         ).loadings
     used = np.flatnonzero(rms)
     loadings = np.zeros((len(rms), factors))
-    part, start = correlation[used][:, used], (leading[0], leading[1][used])
+    part, start = correlation[used][:, used], leading and (leading[0], leading[1][used])
     loadings[used] = loadings_of(part, rms[used], factors, extraction, start, tolerance)
     return loadings
 

@@ -9,6 +9,7 @@ from factorscreen.arrays import Floats, Ints
 from factorscreen.methods.class_model.factor_model import FactorModel
 from factorscreen.methods.class_model.former_pattern import FormerPattern
 from factorscreen.methods.class_model.history import Expectation
+from factorscreen.methods.class_model.moments import by_blocks
 from factorscreen.methods.class_model.prototypes import Prototypes
 from factorscreen.methods.class_model.traits import Sign, Traits
 
@@ -41,12 +42,15 @@ class Profile:
         return self.traits.signs if self.traits else ()
 
     def measure(self, curves: Floats, features: Floats) -> Measures:
+        return Measures(curves, features, *by_blocks(self._measure, curves, features))
+
+    def _measure(self, curves: Floats, features: Floats) -> tuple[Floats, Floats, Floats]:
         distances, factors = self.curves.measure(curves)
         if self.pattern:
             pattern = self.pattern.measure(curves, features, factors)
             distances = np.concatenate([distances, pattern], axis=1)
         coordinates = self.traits.coordinates(curves, features) if self.traits else curves[:, :0]
-        return Measures(curves, features, distances, factors, coordinates)
+        return distances, factors, coordinates
 
     def statistics(self, measures: Measures, expected: Expectation | None = None) -> Floats:
         """The `DISTANCES`, the signs and the likelihood ratios, a column each."""

@@ -50,8 +50,10 @@ class View:
         scores = deviations @ self.axes
         rest = _squares(deviations) - _squares(scores)
         scores *= self.shrinkage
-        far = (rest + _squares(scores))[:, None] + _nearness(scores, self.centres)
-        return np.maximum(far / self.spreads, 0).min(axis=1)
+        # Group × row, since NumPy is slow along a short last axis.
+        far = _squares(self.centres)[:, None] - 2 * self.centres @ scores.T
+        far += rest + _squares(scores)
+        return np.maximum((far / self.spreads[:, None]).min(axis=0), 0)
 
 
 @dataclass(frozen=True)
@@ -87,8 +89,16 @@ def _views(curves: Floats, scales: Floats, floor: float) -> tuple[Floats, Floats
     times = curves.shape[1] // len(scales)
     scaled = curves.reshape(len(curves), len(scales), times) * scales[:, None]
     lags = 2 ** np.arange(times.bit_length() - 1)
-    changes = [_squares(scaled[..., lag:] - scaled[..., :-lag]) / (times - lag) for lag in lags]
-    return scaled.reshape(curves.shape), np.log(np.hstack(changes) + floor)
+    # Σ(a − b)² as Σa² + Σb² − 2Σab, which makes no table of differences. Without each curve's
+    # own level, little cancels.
+    rises = scaled - scaled[..., :1]
+    products = np.stack([np.vecdot(rises[..., lag:], rises[..., :-lag]) for lag in lags], axis=2)
+    places = np.arange(times)[:, None]
+    pairs = (places >= lags).astype(float) + (places < times - lags)
+    squares = np.square(rises, out=rises).reshape(-1, times) @ pairs
+    changes = np.maximum(squares.reshape(products.shape) - 2 * products, 0) / (times - lags)
+    roughness = np.log(changes.mT + floor).reshape(len(curves), len(lags) * len(scales))
+    return scaled.reshape(curves.shape), roughness
 
 
 def _fit_view(rows: Floats, subjects: Ints) -> View:

@@ -1,15 +1,17 @@
 """The rule of Garbaruk et al. (2017): sample estimates, no ridge, and χ² quantiles as limits."""
 
 import numpy as np
+from scipy.linalg.lapack import dpotrf, dtrtri
 from scipy.special import chdtri
 
 from factorscreen.arrays import Floats
 from factorscreen.errors import Refusal
 from factorscreen.methods.class_model.cohort import Cohort, assign_folds, with_cv_groups
 from factorscreen.methods.class_model.factor_model import FactorModel, loadings_of
-from factorscreen.methods.class_model.moments import Moments
+from factorscreen.methods.class_model.moments import FoldMoments, Moments
 from factorscreen.methods.class_model.rates import Rate, subject_rate
 from factorscreen.methods.class_model.rule_options import RuleOptions
+from factorscreen.methods.class_model.spectrum import leading_axes
 from factorscreen.methods.extraction import Extraction
 
 SINGULAR = 1e-12
@@ -49,15 +51,31 @@ def published_limits(model: FactorModel, options: RuleOptions) -> Floats:
 
 def hold_out_published(cohort: Cohort, options: RuleOptions, factors: int) -> tuple[Floats, Rate]:
     """Each curve's statistics without its subject, and the share of them that is rejected."""
-    folds = assign_folds([cohort])[0]
-    whole = Moments.of(cohort.curves, np.arange(len(folds)))
-    statistics, rejected = np.empty((len(folds), 2)), np.empty(len(folds), bool)
-    for fold in np.unique(folds):
-        rows = np.flatnonzero(folds == fold)
-        model = fit_published(whole.without(cohort.curves, rows), factors, options.extraction)
+    numbers = assign_folds([cohort])[0]
+    folds = [np.flatnonzero(numbers == fold) for fold in np.unique(numbers)]
+    moments = FoldMoments(cohort.curves.__getitem__, folds)
+    statistics, rejected = np.empty((len(numbers), 2)), np.empty(len(numbers), bool)
+    for fold, rows in enumerate(folds):
+        model = _fit_for_statistics(moments.without(fold), factors, options.extraction)
         statistics[rows] = model.measure(cohort.curves[rows])[0]
         rejected[rows] = (statistics[rows] >= published_limits(model, options)).any(axis=1)
     return statistics, subject_rate(rejected, cohort.subjects)
+
+
+def _fit_for_statistics(moments: Moments, factors: int, extraction: Extraction) -> FactorModel:
+    """`fit_published`, but with any axes whose outer products add up to R⁻¹.
+
+    Cholesky's factor gives such axes far sooner than the eigenvectors do.
+    """
+    rms, correlation = moments.standardised()
+    lower, failed = dpotrf(correlation, lower=True)
+    axes = dtrtri(lower, lower=True)[0].T
+    # The traces of R and R⁻¹ bound the ratio of its eigenvalues. In doubt, those decide.
+    if failed or moments.count <= len(rms) or not SINGULAR * len(rms) * np.vdot(axes, axes) < 1:
+        return fit_published(moments, factors, extraction)
+    start = leading_axes(correlation, factors) if extraction == "principal_axis" else None
+    loadings = loadings_of(correlation, rms, factors, extraction, start, TOLERANCE)
+    return FactorModel(moments.means, rms, loadings, axes, np.ones(len(rms)), 0.0, guard=None)
 
 
 def published_rejections(cohort: Cohort, options: RuleOptions, factors: int) -> Rate | None:

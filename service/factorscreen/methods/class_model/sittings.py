@@ -1,11 +1,13 @@
 """The cohort's people on their different days: what a history can be learned and tried on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from factorscreen.arrays import Bools, Floats, Ints
 from factorscreen.methods.class_model.cohort import NO_SITTING, Cohort
+from factorscreen.methods.class_model.moments import BLOCK_ROWS
 
 LEAST_RETURNING = 15
 """History needs this many subjects with two sittings, and so does each calibrated length."""
@@ -31,15 +33,20 @@ class Sittings:
         self._others = np.where(dated, self._counts - 1, 0)
         self._subjects = subjects
 
-    def contrasts(self, table: Floats) -> tuple[Ints, Floats]:
-        """Helmert contrasts, which have the covariance within people, and the row of each."""
-        places = self._places[self.rows]
-        values = table[self.rows] - table[self.rows[self._starts[self.rows]]]
-        sums = values.cumsum(axis=0) - values
-        later = np.flatnonzero(places)
-        before = places[later, None]
-        means = (sums[later] - sums[later - places[later]]) / before
-        return self.rows[later], (values[later] - means) * np.sqrt(before / (before + 1))
+    def deviations(self, take: Callable[[Ints], Floats], chosen: Bools) -> Iterator[Floats]:
+        """In blocks, each `chosen` subject's sittings less their mean. `take` copies rows."""
+        rows = self.rows[chosen[self.rows] & (self._counts[self.rows] > 1)]
+        cuts = np.arange(len(rows))[::BLOCK_ROWS] - self._places[rows[::BLOCK_ROWS]]
+        for part in np.split(rows, np.unique(cuts))[1:]:
+            values, counts = take(part), self._counts[part]
+            starts = np.flatnonzero(self._places[part] == 0)
+            averaging = csr_array((1 / counts, np.arange(len(part)), np.append(starts, len(part))))
+            values -= (averaging @ values).repeat(counts[starts], axis=0)
+            yield values
+
+    def repeats(self, chosen: Bools) -> int:
+        """The degrees of freedom of those `deviations`."""
+        return int(np.count_nonzero(self._places[self.rows[chosen[self.rows]]]))
 
     def trials(self) -> Iterator[tuple[Ints, Ints]]:
         """For each length, the rows that can have such a history, and row × visit of its rows.

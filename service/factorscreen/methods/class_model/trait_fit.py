@@ -1,6 +1,7 @@
 """Choose a cohort's coordinates, and split their variance within and between people."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh, pinv, pinvh
@@ -20,16 +21,23 @@ PRIOR_WITHIN, PRIOR_FREEDOM = 0.25, 10
 """The covariance within people starts as this share of the whole, worth so many repeat visits."""
 
 
+class Repeats(NamedTuple):
+    """How the table varies between the days of one person."""
+
+    scatter: Floats
+    freedom: int
+
+
 def fit_traits(
     cohort: Cohort,
     moments: Moments,
     others: Sequence[Moments],
-    repeats: Floats | None,
+    repeats: Repeats | None,
     signs: tuple[Sign, ...],
 ) -> Traits:
     """From the moments of the reference's and the alternatives' tables (see `table_of`).
 
-    `repeats` are orthonormal contrasts between the days of each person; None turns history off.
+    Without `repeats`, history is off.
     """
     points = cohort.curves.shape[1]
     rms, correlation = moments.standardised()
@@ -39,12 +47,13 @@ def fit_traits(
     basis = _basis(cohort, covariance, weights)
     whole = basis.T @ covariance @ basis
     total = whole + np.eye(len(whole)) * RIDGE / cohort.subject_count
-    changes = basis[:0] if repeats is None else repeats @ basis
-    within = changes.T @ changes + PRIOR_FREEDOM * PRIOR_WITHIN * total
+    within, freedom = PRIOR_FREEDOM * PRIOR_WITHIN * total, PRIOR_FREEDOM
+    if repeats is not None:
+        within, freedom = within + basis.T @ repeats.scatter @ basis, freedom + repeats.freedom
     # The signs read the features alone: the shapes would add more noise and artefacts than signal.
     is_feature = np.arange(len(whole)) < cohort.features.shape[1]
     within *= is_feature == is_feature[:, None]
-    ratios, rotation = eigh(total, within / (len(changes) + PRIOR_FREEDOM))
+    ratios, rotation = eigh(total, within / freedom)
     projection, between = basis @ rotation, np.maximum(ratios - 1, 0)
     # The mean for which a stranger's statistic is just that discriminant.
     taught = weights @ pinv(projection).T * (1 + between)
