@@ -91,8 +91,7 @@ def _rows(rng: np.random.Generator) -> Iterator[list[str]]:
 
 def _small_crews(rng: np.random.Generator) -> Iterator[list[str]]:
     for staff in (5, 6, 8, 10, 12):
-        shifts = [delays(rng, gain, staff, 25, cohort=200) for gain in (0.9, 1.1)]
-        yield [str(staff), f"{np.isfinite(shifts).sum()} of 50"]
+        yield [str(staff), *(f"{still_flagged(rng, staff, 50, 200, n)} of 50" for n in (100, 1200))]
 
 
 def main() -> None:

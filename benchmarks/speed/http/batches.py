@@ -18,7 +18,7 @@ PEER = "the FastAPI peer, as JSON"
 def rows(rng: np.random.Generator, server: Server) -> Iterator[Row]:
     client, path = server.admin, inputs.screening_path(server.admin, rng)
     with peer.running() as other:
-        for count, targets in ((1_000, (None, None)), (10_000, (1, 2))):
+        for count, targets in ((1_000, (1.5, None)), (10_000, (2, 3))):
             curves = inputs.curves(rng, count)
             body = {"content": inputs.request(curves), "headers": inputs.JSON}
             theirs = partial(_post, other, "/screen", **body)

@@ -52,15 +52,18 @@ def rows(rng: np.random.Generator, server: Server) -> Iterator[Row]:
         )
         with tempfile.NamedTemporaryFile() as known:
             path = inputs.returning_crew(client, rng, known)
-            loads = [_wrk(server.url + path, known.name, key) for _ in range(TURNS)]
-        work = f"The same for people with 20 earlier visits ({_median(loads)})"
-        yield Row(
-            work, _median(loads).seconds, peer="the same", peer_seconds=theirs.seconds, target=2
-        )
+            returning = sustained(server, path, Path(known.name))
+        work = f"The same for people with 20 earlier visits ({returning})"
+        yield Row(work, returning.seconds, peer="the same", peer_seconds=theirs.seconds, target=2)
         fit = {"name": "large", "dataset_id": inputs.upload_cohort(client, simulate(rng, 54_400))}
         busy = _median([_beside_fits(server, fit, url, bodies.name, key) for _ in range(TURNS)])
         work = f"The same beside fits of 54,400 curves ({busy}): p99"
         yield Row(work, busy.p99, peer="itself, idle", peer_seconds=ours.p99, target=1 / 3)
+
+
+def sustained(server: Server, path: str, bodies: Path) -> Load:
+    key = ok(server.admin.post("/v1/keys", json={"name": "gate", "role": "station"}), 201)["key"]
+    return _median([_wrk(server.url + path, str(bodies), key) for _ in range(TURNS)])
 
 
 def _beside_fits(server: Server, fit: dict[str, str], url: str, bodies: str, key: str) -> Load:
