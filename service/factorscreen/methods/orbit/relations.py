@@ -24,7 +24,7 @@ CODES: dict[int, Code] = {1: "X", -1: "-X", 2: "YY", -2: "-YY", 0: "-"}
 _STEP_ROUNDING = 1e-11
 # Counts are kept in 16 bits, which bounds a block's times; there are far fewer variables.
 _MOST_COUNTED = 2**14
-_BLOCK_CELLS, _LEAST_BLOCK = 2**17, 256
+_BLOCK_CELLS, _LEAST_BLOCK = 2**16, 256
 TIE = -1
 
 
@@ -59,13 +59,14 @@ def relate(
 ) -> Relations:
     """Relate all pairs of time × variable `values`, each good to within its `rounding`."""
     length, width = len(values) - 2, values.shape[1]
-    rounding = EPSILON * np.abs(values) if rounding is None else rounding
     margins, leads = np.zeros((width, length), np.int16), np.zeros((width, width))
     codes = np.empty((width * (width - 1) // 2, length), np.int8) if keep_codes else None
     block = min(max(_BLOCK_CELLS // width, _LEAST_BLOCK), _MOST_COUNTED)
     for start in range(0, length, block):
         times, points = slice(start, start + block), slice(start, start + block + 2)
-        turns = _turns(values[points].T.copy(), rounding[points].T.copy())
+        some = values[points].T.copy()
+        errors = EPSILON * np.abs(some) if rounding is None else rounding[points].T.copy()
+        turns = _turns(some, errors)
         _tally(turns, margins[:, times], leads, None if codes is None else codes[:, times])
         progress(min(times.stop / length, 1))
     return Relations((margins.T.copy() + (width - 1)) / 2, leads / length, codes)
@@ -79,9 +80,10 @@ def _turns(values: Floats, rounding: Floats) -> _Turns:
     error += _STEP_ROUNDING * travel
     rests = np.abs(first) <= error
     with np.errstate(all="ignore"):
-        angle = np.where(rests, np.pi / 2, np.arctan(second / first))
-        # A constant variable makes a straight orbit with every other.
-        slack = np.where(travel <= 2 * error, np.pi, 2 * error / travel)
+        angle, slack = np.arctan(second / first), 2 * error / travel
+    angle[rests] = np.pi / 2
+    # A constant variable makes a straight orbit with every other.
+    slack[travel <= 2 * error] = np.pi
     direction = np.sign(np.where(rests, second, first)).astype(np.int8)
     return _Turns(angle - slack, angle + slack, direction)
 
