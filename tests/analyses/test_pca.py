@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+import factorscreen as fs
 from factorscreen.analyses.pca import KIND
 from factorscreen.series.series_set import SeriesSet
 from tests.analyses.running import late_refusal, ragged, refusal, run
@@ -50,3 +51,9 @@ def test_refusals():
     assert refusal(KIND, np.ones((5, 3))).code == "constant_data"
     assert "'v2' does not vary" in refusal(KIND, constant[None], standardize=True).detail
     assert "at most 3 dimensions" in late_refusal(KIND, constant, components=4).detail
+
+
+def test_a_variable_that_changes_late_is_not_constant():
+    rows = np.zeros((500, 2))
+    rows[-2:] = np.eye(2)
+    assert fs.pca(rows, standardize=True).rank == 2

@@ -1,7 +1,9 @@
 """Exploratory factor analysis: rotated factors of a correlation matrix, with diagnostics."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,7 +25,6 @@ from factorscreen.errors import Refusal
 from factorscreen.limits import MAX_VARIABLES
 from factorscreen.methods.centring import standardize
 from factorscreen.methods.extraction import (
-    Extraction,
     Factors,
     check_factors,
     extract,
@@ -82,15 +83,20 @@ def run(options: FactorOptions, series: SeriesSet, progress: Progress) -> Factor
         standardized, correlation, count = None, source.correlation, options.observations or 0
         described = {"variables": source.variables}
     width = len(correlation)
-    inverse = diagnostics.invert(correlation) if count > width else None
+    values, vectors = np.linalg.eigh(correlation)
+    inverse = diagnostics.invert(values, vectors) if count > width else None
+    leading = values[::-1], vectors[:, ::-1]
+    extracted = partial(extract, correlation, extraction=options.extraction, leading=leading)
 
     parallel = None
     if options.factors:
-        found = extract(correlation, options.factors, options.extraction)
+        found = extracted(options.factors)
     else:
         reduced = inverse is not None and options.extraction != "principal_components"
         parallel = _parallel(correlation, count, reduced, progress)
-        found = _extract_up_to(correlation, parallel.factors, options.extraction)
+        found = _extract_up_to(
+            extracted, min(parallel.factors, most_factors(width, options.extraction), MAX_FACTORS)
+        )
     rotated = rotate(found.loadings, options.rotation)
     weights, method = score_weights(found.loadings, rotated, inverse)
 
@@ -109,7 +115,7 @@ def run(options: FactorOptions, series: SeriesSet, progress: Progress) -> Factor
         communalities=found.communalities,
         uniquenesses=1 - found.communalities,
         explained=rotated.variances / width,
-        scree=np.linalg.eigvalsh(correlation)[::-1],
+        scree=values[::-1],
         parallel_analysis=parallel,
         kmo=kmo,
         bartlett=bartlett,
@@ -178,13 +184,12 @@ def _parallel(
     return ParallelAnalysis(**fields_from(found, ParallelAnalysis), reduced=reduced)
 
 
-def _extract_up_to(correlation: Floats, wanted: int, extraction: Extraction) -> Factors:
-    """As many factors as can be extracted, up to `wanted`."""
-    most = min(wanted, most_factors(len(correlation), extraction), MAX_FACTORS)
+def _extract_up_to(extracted: Callable[[int], Factors], most: int) -> Factors:
+    """As many factors as can be extracted, up to `most`."""
     for factors in range(most, 1, -1):
         with suppress(Refusal):
-            return extract(correlation, factors, extraction)
-    return extract(correlation, 1, extraction)
+            return extracted(factors)
+    return extracted(1)
 
 
 def _warnings(options: FactorOptions, findings: FactorFindings, found: Factors) -> list[str]:

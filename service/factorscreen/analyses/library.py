@@ -43,6 +43,8 @@ def analyse(
 
 def _unshuffled(series: SeriesSet, table: DataLike) -> SeriesSet:
     """Scores go back into the caller's table, so its rows must keep their order."""
+    if len(series) == 1 and series.times is None:  # nothing has grouped or sorted them
+        return series
     plain = in_table_order(table, list(series.variables))
     if plain is None or np.array_equal(stacked_rows(series), stacked_rows(plain)):
         return series

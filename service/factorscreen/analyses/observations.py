@@ -17,6 +17,8 @@ from factorscreen.schema import IntVector, Vector, axes
 from factorscreen.series.inputs import DataLike
 from factorscreen.series.series_set import SeriesSet
 
+_FIRST_ROWS = 100
+
 
 class ObservationFindings(Findings):
     variables: list[str]
@@ -89,10 +91,16 @@ class Observations:
                 f"observations. {remedy}",
             )
 
+    def constant(self) -> Bools:
+        """Which variables never change."""
+        # The first rows clear most variables, which saves a pass over a long table.
+        same = (self.rows[:_FIRST_ROWS] == self.rows[0]).all(axis=0)
+        return (self.rows == self.rows[0]).all(axis=0) if same.any() else same
+
     def refuse_constants(self, alternative: str = "") -> None:
         field = "variables" if self.times is None else "time_range"
-        constant = (self.rows == self.rows[0]).all(axis=0)
-        refuse_constants(constant, self.variables, f"Leave it out with `{field}`{alternative}.")
+        remedy = f"Leave it out with `{field}`{alternative}."
+        refuse_constants(self.constant(), self.variables, remedy)
 
     def described(self, options: Selection) -> dict[str, Any]:
         """The fields of `ObservationFindings`."""

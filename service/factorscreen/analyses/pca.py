@@ -80,7 +80,7 @@ def check(options: PcaOptions, series: SeriesSet) -> Observations:
     )
     count, width = table.rows.shape
     wanted, _ = count_and_share(options.components)
-    check_rank(wanted, min(count - 1, width) if (table.rows != table.rows[0]).any() else 0)
+    check_rank(wanted, 0 if table.constant().all() else min(count - 1, width))
     sizes.check_cells(
         min(count, width) ** 2,
         "The covariance matrix",

@@ -10,22 +10,26 @@ def correlate(rows):
     return np.corrcoef(rows, rowvar=False)
 
 
+def inverse_of(matrix):
+    return invert(*np.linalg.eigh(matrix))
+
+
 def test_kmo_of_equal_correlations_has_a_closed_form():
     matrix = np.full((6, 6), 0.5) + 0.5 * np.eye(6)
     partial = 0.5 / (1 + 4 * 0.5)
-    overall, each = sampling_adequacy(matrix, invert(matrix))
+    overall, each = sampling_adequacy(matrix, inverse_of(matrix))
     assert_allclose([overall, *each], 0.25 / (0.25 + partial**2))
-    assert sampling_adequacy(np.eye(3), invert(np.eye(3)))[0] is None
+    assert sampling_adequacy(np.eye(3), inverse_of(np.eye(3)))[0] is None
 
 
 def test_bartlett_rejects_uncorrelated_data_at_its_level():
     rng = np.random.default_rng(0)
-    tests = [sphericity(invert(correlate(rng.normal(size=(40, 6)))), 40) for _ in range(2_000)]
+    tests = [sphericity(inverse_of(correlate(rng.normal(size=(40, 6)))), 40) for _ in range(2_000)]
     assert 0.035 < np.mean([test.p_value < 0.05 for test in tests]) < 0.065
 
 
 def test_a_singular_matrix_has_no_inverse():
-    assert invert(correlate(np.random.default_rng(0).normal(size=(5, 8)))) is None
+    assert inverse_of(correlate(np.random.default_rng(0).normal(size=(5, 8)))) is None
 
 
 @pytest.mark.parametrize(("count", "reduced"), [(50, False), (50, True), (6, False)])

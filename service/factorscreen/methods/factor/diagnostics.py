@@ -31,9 +31,8 @@ class ChiSquareTest:
     """The chance of a statistic this large if the hypothesis holds."""
 
 
-def invert(correlation: Floats) -> Inverse | None:
-    """None if the matrix is singular."""
-    values, vectors = np.linalg.eigh(correlation)
+def invert(values: Floats, vectors: Floats) -> Inverse | None:
+    """From the matrix's rising eigenvalues and their vectors; None if it is singular."""
     if values[0] * _WORST_CONDITION <= values[-1]:
         return None
     return Inverse((vectors / values) @ vectors.T, float(np.log(values).sum()))
@@ -66,7 +65,7 @@ def sufficiency(
     freedom = ((width - factors) ** 2 - width - factors) // 2
     model = loadings @ loadings.T
     np.fill_diagonal(model, 1)
-    if freedom <= 0 or not (fitted := invert(model)):
+    if freedom <= 0 or not (fitted := invert(*np.linalg.eigh(model))):
         return None
     misfit = fitted.log_determinant - inverse.log_determinant
     misfit += (fitted.matrix * correlation).sum() - width
