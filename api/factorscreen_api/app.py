@@ -16,6 +16,7 @@ from fastapi_offline import FastAPIOffline
 from threadpoolctl import threadpool_limits
 
 from factorscreen.series.preparation import warm_up
+from factorscreen.server import loading
 from factorscreen.server.jobs.child import when_parent_dies
 from factorscreen.server.logs import capture_library_logs
 from factorscreen.server.service import Service
@@ -104,10 +105,10 @@ def create_app() -> Gate:
 def _prepared() -> FastAPI:
     """All that the API process and its helpers have in common."""
     capture_library_logs()
-    app = create_routes()
-    warm_up()
+    with loading.for_good():
+        app = create_routes()
+        warm_up()
     threadpool_limits(1)  # scoring multiplies small matrices, on which threads only lose time
-    gc.freeze()  # or each full collection walks every imported module, and stalls the answers
     gc.set_threshold(100_000)  # a large batch makes that many objects, none of them in a cycle
     return app
 

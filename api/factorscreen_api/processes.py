@@ -1,21 +1,23 @@
 """The processes of a running service: the API's, and the worker that `serve` keeps beside them."""
 
+import multiprocessing
 import os
 import shlex
 import signal
 import socket
-import subprocess
 import sys
 import tempfile
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from multiprocessing.process import BaseProcess
 
 import uvicorn
 
 from factorscreen.errors import Refusal
-from factorscreen.server.jobs.worker import work
+from factorscreen.server import loading
+from factorscreen.server.jobs.child import when_parent_dies
+from factorscreen.server.jobs.pool import STOP_SIGNALS, start_shielded
 from factorscreen.server.keys import Keys
 from factorscreen.server.logs import capture_library_logs, log
 from factorscreen.server.settings import Settings
@@ -46,17 +48,21 @@ def serve(host: str, port: int, api_processes: int, with_demo: bool, with_worker
     print("\n".join(greeting), flush=True)
     # uvicorn raises the signal again once it has drained; this lets the worker stop first.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    database.close()  # this process is about to fork
     with ExitStack() as stack:
-        # While it is open, `restore` can tell that the database is in use.
-        stack.callback(database.close)
         if with_worker:
             stack.enter_context(_own_worker())
         if api_processes > 1:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(
                 tempfile.TemporaryDirectory()
             )
+            # While it is open, `restore` can tell that the database is in use.
+            stack.callback(database.close)
+            if database.is_sqlite:
+                database.check_writable()
         else:
-            database.close()  # this process is about to fork; the API then holds the file open
+            with loading.for_good():
+                import factorscreen_api.app  # noqa: F401
         uvicorn.run(
             "factorscreen_api.app:create_app",
             factory=True,
@@ -74,19 +80,11 @@ def serve(host: str, port: int, api_processes: int, with_demo: bool, with_worker
         )
 
 
-def run_worker(attached: bool) -> None:
-    """An `attached` worker stops when its input closes, so it never outlives a killed `serve`."""
-
-    def stop_with_input() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        while True:  # the signal is ignored for a moment, while the fork server is started
-            os.kill(os.getpid(), signal.SIGTERM)
-            time.sleep(RESTART_SECONDS)
-
+def run_worker() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # until `work` takes over
-    if attached:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for `serve`
-        threading.Thread(target=stop_with_input, daemon=True).start()
+    with loading.for_good():
+        from factorscreen.server.jobs.worker import work
+
     settings = Settings()
     database = _open(settings)
     migrate_when_up(database)
@@ -129,23 +127,49 @@ def _install_demo(database: Database, settings: Settings, address: str) -> str:
 
 @contextmanager
 def _own_worker() -> Iterator[None]:
-    """Keep one worker running, and start another whenever it dies."""
-    command = [sys.executable, "-P", "-m", "factorscreen_api.cli", "worker", "--attached"]
-    environment, stopping = dict(os.environ), threading.Event()
-    lifeline, held_end = os.pipe()
+    """Keep one worker running, and start another whenever it dies.
+
+    The first is a fork, which has most imports done and shares their memory. By the time of a
+    later one, this process has threads and an open database, which a fork does not survive.
+    """
+    stopping, replacing = threading.Event(), threading.Lock()
+    worker = _start_worker("fork")
 
     def keep_running() -> None:
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # for the worker as it starts
-        while not stopping.is_set():
-            exit_code = subprocess.call(command, stdin=lifeline, env=environment)
-            if not stopping.wait(RESTART_SECONDS):
-                log("worker_exited", "warning", exit_code=exit_code)
+        nonlocal worker
+        while True:
+            worker.join()
+            if stopping.wait(RESTART_SECONDS):
+                return
+            log("worker_exited", "warning", exit_code=worker.exitcode)
+            with replacing:
+                if not stopping.is_set():
+                    worker = _start_worker("spawn")
 
     keeper = threading.Thread(target=keep_running, daemon=True)
     keeper.start()
     try:
         yield
     finally:
-        stopping.set()
-        os.close(held_end)
+        with replacing:
+            stopping.set()
+        worker.terminate()
         keeper.join(GRACE_SECONDS)
+        worker.kill()
+
+
+def _start_worker(method: str) -> BaseProcess:
+    worker = multiprocessing.get_context(method).Process(target=_attached_worker)  # type: ignore[attr-defined]
+    start_shielded(worker)
+    return worker
+
+
+def _attached_worker() -> None:
+    """It never outlives a killed `serve`, and leaves Ctrl-C to a living one."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+    when_parent_dies(lambda: os.kill(os.getpid(), signal.SIGTERM))
+    try:
+        run_worker()
+    except (Refusal, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -16,6 +16,13 @@ Text = Annotated[
 Count = Annotated[int, Field(ge=0, lt=2**53)]  # bounded, since it may come from a user's file
 
 
+NO_SOURCE = ConfigDict(use_attribute_docstrings=False)
+"""For a class that is made at run time. Pydantic would search all modules for its docstrings.
+
+A dataclass among its fields must then ask for its own docstrings, by `with_config`.
+"""
+
+
 class Options(BaseModel):
     """A request body. Numbers are strict, and a misspelt field is refused, not ignored."""
 

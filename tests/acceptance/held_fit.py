@@ -20,17 +20,20 @@ def large_cohort(client):
     ]
 
 
+def job_children(owner):
+    forked = [p for p in owner.members() if "forkserver" in " ".join(p.cmdline())]
+    return [p for p in forked if p.parent() in forked]
+
+
 class HeldFit:
     def __init__(self, client, dataset_id, owner):
         """`owner` is the `Process`, a server or a worker, that will compute the fit."""
         self.client, self.name = client, unique("held")
         eventually(lambda: owner.events("worker_started"), 180)
-        forked = [p for p in owner.members() if "forkserver" in " ".join(p.cmdline())]
-        (fork_server,) = (p for p in forked if p.parent() not in forked)
         warm_up = {"correlation": [[1, 0.5, 0.5], [0.5, 1, 0.5], [0.5, 0.5, 1]], "observations": 50}
-        while not fork_server.children():  # the last one was ended; any job leaves a new one
+        while not (children := job_children(owner)):  # any job leaves one
             analyse(client, "factor", **warm_up, factors=1)
-        (self.child,) = fork_server.children()
+        (self.child,) = children
         self.child.suspend()
         request = {"name": self.name, "dataset_id": dataset_id}
         self.job = ok(client.post("/v1/models", json=request), 202)

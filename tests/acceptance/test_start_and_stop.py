@@ -53,7 +53,8 @@ def test_a_shutdown_finishes_its_answers_and_hands_its_job_back(
     with server:
         assert [record["id"] for record in all_records(server.admin)] == [result["id"]]
         held.check_one_version()
-    assert [line["attempt"] for line in server.events("job_started")] == [1, 1]
+    starts = [line for line in server.events("job_started") if line["job_id"] == held.job["id"]]
+    assert [line["attempt"] for line in starts] == [1, 1]
 
 
 def test_ctrl_c_during_the_start_prints_no_traceback(tmp_path, database_url):

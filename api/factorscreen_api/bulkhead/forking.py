@@ -5,7 +5,10 @@ import os
 import signal
 import socket
 from collections.abc import Callable
+from functools import cache
 from multiprocessing.process import BaseProcess
+
+from factorscreen.server import loading
 
 Serve = Callable[[socket.socket], None]
 
@@ -42,6 +45,14 @@ class ForkServer:
         return process, ours
 
 
+@cache
+def _import_for_helpers() -> None:
+    with loading.for_good():
+        import dbos  # noqa: F401 (only helpers submit jobs)
+
+        loading.import_deferred()
+
+
 def _take_orders(orders: socket.socket, other_end: socket.socket, serve: Serve) -> None:
     other_end.close()
     signal.set_wakeup_fd(-1)
@@ -49,8 +60,7 @@ def _take_orders(orders: socket.socket, other_end: socket.socket, serve: Serve) 
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that no helper is left a zombie
     while ends := socket.recv_fds(orders, 1, 1)[1]:
-        import dbos  # noqa: F401 (slow, and only helpers submit jobs)
-
+        _import_for_helpers()
         with socket.socket(fileno=ends[0]) as end:
             if not os.fork():
                 try:

@@ -11,6 +11,7 @@ import typer
 from pydantic import ValidationError
 
 from factorscreen.errors import Refusal
+from factorscreen.server import loading
 
 PANEL = "Run the service"
 
@@ -29,19 +30,20 @@ def serve(
     worker: Annotated[bool, typer.Option(help="Also start a worker for the jobs.")] = True,
 ) -> None:
     """Migrate the database, then serve the API and the console."""
-    from factorscreen_api import processes
+    with loading.for_good():
+        from factorscreen_api import processes
 
     with _plain_errors():
         processes.serve(host, port, workers, demo, worker)
 
 
 @commands.command(rich_help_panel=PANEL)
-def worker(attached: Annotated[bool, typer.Option(hidden=True)] = False) -> None:
+def worker() -> None:
     """Compute fits and analyses. Any number may share one PostgreSQL database."""
     from factorscreen_api import processes
 
     with _plain_errors():
-        processes.run_worker(attached)
+        processes.run_worker()
 
 
 @commands.command(rich_help_panel=PANEL)

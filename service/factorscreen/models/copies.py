@@ -1,8 +1,7 @@
 """Find the curves that a cohort holds more than once, which would count as several people."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from factorscreen.arrays import Bools, Floats, Ints
 
@@ -27,5 +26,9 @@ def merge_subjects(subjects: Ints, originals: Ints) -> Ints:
     if (subjects == subjects[originals]).all():
         return subjects
     size = int(subjects.max()) + 1
-    links = coo_array((np.ones(len(subjects)), (subjects, subjects[originals])), (size, size))
-    return connected_components(links, directed=False)[1][subjects].astype(np.int64)
+    links = scipy.sparse.coo_array(
+        (np.ones(len(subjects)), (subjects, subjects[originals])), (size, size)
+    )
+    return scipy.sparse.csgraph.connected_components(links, directed=False)[1][subjects].astype(
+        np.int64
+    )

@@ -8,13 +8,14 @@ from factorscreen.analyses.kind import Names, TimeRange
 from factorscreen.analyses.kinds import KINDS
 from factorscreen.limits import MAX_SERIES, MAX_VARIABLES
 from factorscreen.resources.results import ResultHeader
-from factorscreen.schema import Options, Text
+from factorscreen.schema import NO_SOURCE, Options, Text
 from factorscreen.series.json_series import SeriesInput, Times
 
 STORED: dict[str, Any] = {
     name: create_model(
         f"{name.title().replace('-', '')}Analysis",
         __base__=(kind.findings, ResultHeader),
+        __config__=NO_SOURCE,
         __module__=__name__,
     )
     for name, kind in KINDS.items()

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Generic, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field
 
 from factorscreen.resources.ids import time_of
-from factorscreen.schema import Result, Text
+from factorscreen.schema import NO_SOURCE, Result, Text
 
 Item = TypeVar("Item")
 
@@ -32,6 +32,7 @@ class Paging(BaseModel):
 
 
 class Page(Result, Generic[Item]):
+    model_config = NO_SOURCE  # of each Page[...]
+
     items: list[Item]
-    next: str | None
-    """Pass it as `cursor` for the next page; null on the last."""
+    next: str | None = Field(description="Pass it as `cursor` for the next page; null on the last.")

@@ -13,7 +13,7 @@ from factorscreen.analyses.selection import select
 from factorscreen.arrays import Progress
 from factorscreen.errors import Refusal
 from factorscreen.resources.analyses import TransformRequest
-from factorscreen.schema import Text
+from factorscreen.schema import NO_SOURCE, Text
 from factorscreen.series.json_series import SeriesBatch, to_series_set
 from factorscreen.series.series_set import SeriesSet
 from factorscreen.server.datasets import Datasets, LoadedDataset
@@ -44,7 +44,9 @@ class _OfOptionalDataset(Selection):
 def request_type(kind: Kind[Any, Any]) -> type[Selection]:
     """The library's options with a `dataset_id`, published under the options' name."""
     source = _OfDataset if kind.needs_data else _OfOptionalDataset
-    return create_model(kind.options.__name__, __base__=(kind.options, source))
+    return create_model(
+        kind.options.__name__, __base__=(kind.options, source), __config__=NO_SOURCE
+    )
 
 
 class Analyses:

@@ -1,9 +1,10 @@
 """Imported by the process from which a worker forks its jobs, so that each starts warm."""
 
-import gc
+from factorscreen.server import loading
 
-import factorscreen.server.handlers  # noqa: F401
-from factorscreen.series.preparation import warm_up
+with loading.for_good():
+    import factorscreen.server.handlers  # noqa: F401
+    from factorscreen.series.preparation import warm_up
 
-warm_up()
-gc.freeze()
+    loading.import_deferred()
+    warm_up()

@@ -3,17 +3,22 @@ from contextlib import closing
 
 import pytest
 from alembic import command
+from alembic.script import ScriptDirectory
 from sqlalchemy import make_url, text
 
 from factorscreen.errors import Refusal
 from factorscreen.server.store.database import Database
-from factorscreen.server.store.migrate import alembic_config, migrate
+from factorscreen.server.store.migrate import alembic_config, latest_revision, migrate
 from tests.acceptance.support import migrated_database, new_database
 
 
 def test_the_migrations_make_the_tables_that_the_code_declares(database):
     with database.write() as connection:
         command.check(alembic_config(connection))
+
+
+def test_the_last_file_is_named_for_the_latest_revision():
+    assert latest_revision() == ScriptDirectory.from_config(alembic_config(None)).get_current_head()
 
 
 def test_many_who_start_together_migrate_once(tmp_path, capfd):

@@ -4,7 +4,7 @@ from dataclasses import astuple, dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.ndimage import distance_transform_edt
+import scipy
 
 from factorscreen.arrays import Floats
 from factorscreen.errors import Refusal, require
@@ -86,7 +86,7 @@ class FactorModel:
         constant = self.rms == 0
         if not self.guard or constant.all():
             return reciprocal(self.rms)
-        steps = np.minimum(distance_transform_edt(constant), self.guard.most_halvings)
+        steps = np.minimum(scipy.ndimage.distance_transform_edt(constant), self.guard.most_halvings)
         allowed = self.rms[~constant].min() * 0.5**steps + self.guard.rounding * np.abs(self.means)
         return reciprocal(np.where(constant, allowed, self.rms))
 

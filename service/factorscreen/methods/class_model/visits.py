@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+import scipy
 
 from factorscreen.arrays import Bools, Floats, Ints
 
@@ -30,7 +30,7 @@ def pool(groups: Visits, gross: Bools, scores: Floats, *tables: Floats) -> list[
     kept = np.append(np.flatnonzero(~gross & ~np.isin(groups.visits, failing)), counting[worst])
     visits = groups.visits[kept]
     counts = np.bincount(visits)
-    means = csr_array((1 / counts[visits], (visits, kept)), (len(counts), len(gross)))
+    means = scipy.sparse.csr_array((1 / counts[visits], (visits, kept)), (len(counts), len(gross)))
     return [np.asarray(means @ table) for table in tables]
 
 

@@ -1,7 +1,7 @@
 """Maximum likelihood factors, by Jöreskog's search over the uniquenesses alone."""
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 
 from factorscreen.arrays import Floats
 from factorscreen.methods.extraction.eigen import leading_eigenpairs
@@ -35,7 +35,7 @@ def likeliest_loadings(
         return value, ((loadings * loadings).sum(axis=1) + unique - variances) / unique
 
     floor = np.log(LEAST_UNIQUENESS)
-    found = minimize(
+    found = scipy.optimize.minimize(
         objective,
         np.log(np.clip(start, LEAST_UNIQUENESS, 1)),
         jac=True,

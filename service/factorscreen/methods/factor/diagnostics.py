@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from pydantic import with_config
 from scipy.special import chdtrc
 
 from factorscreen.arrays import Floats
@@ -21,6 +22,7 @@ class Inverse:
     """Of the correlation matrix itself."""
 
 
+@with_config(use_attribute_docstrings=True)  # it is part of an answer
 @dataclass(frozen=True)
 class ChiSquareTest:
     statistic: float

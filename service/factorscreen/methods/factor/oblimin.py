@@ -4,7 +4,7 @@ Rows are not Kaiser-normalised, as by default in R's GPArotation and psych.
 """
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 
 from factorscreen.arrays import Floats
 from factorscreen.errors import Refusal
@@ -35,7 +35,7 @@ def oblimin(loadings: Floats) -> Floats:
         gradient = (axes * moments.diagonal() - turn @ moments) / lengths
         return moments.trace() / 4, gradient.ravel()
 
-    found = minimize(
+    found = scipy.optimize.minimize(
         criterion,
         np.eye(count).ravel(),
         jac=True,

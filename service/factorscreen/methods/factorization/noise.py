@@ -1,7 +1,8 @@
 """The penalty's constant: twice the peak of the noise's spectrum, which is its operator norm."""
 
 import numpy as np
-from scipy import fft, ndimage, special
+import scipy
+from scipy import fft, special
 
 from factorscreen.arrays import Floats
 
@@ -54,6 +55,6 @@ def pooled_power(rows: Floats, size: int) -> Floats:
 def _peak(power: Floats, count: int, length: int) -> float:
     """The top of the running median, which passes over the lines of any signal that is left."""
     band = min(max(_POOLED_ORDINATES // count, _LEAST_BAND), max(length // 16, _LEAST_BAND))
-    medians = ndimage.median_filter(power, min(band | 1, len(power)), mode="mirror")
+    medians = scipy.ndimage.median_filter(power, min(band | 1, len(power)), mode="mirror")
     # A sum of `count` ordinates has a gamma distribution, whose median lies under its mean.
     return float(medians.max() / (length * special.gammaincinv(count, 0.5)))

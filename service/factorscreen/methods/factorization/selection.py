@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 import numpy as np
+from pydantic import with_config
 
 from factorscreen.arrays import Floats, Progress, ignore_progress
 from factorscreen.errors import Refusal
@@ -23,6 +24,7 @@ from factorscreen.methods.factorization.structures import (
 _LEAST_LENGTH = 8
 
 
+@with_config(use_attribute_docstrings=True)  # it is part of an answer
 @dataclass(frozen=True)
 class FactorizationCandidate:
     structure: Structure

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
+import scipy
 
 from factorscreen.arrays import Floats, Ints
 from factorscreen.methods.centring import centre
@@ -54,9 +53,13 @@ def ward_clusters(features: Floats, count: int | None = None) -> Clusters:
         return Clusters(np.ones(len(features), np.int64), None)
 
     distances = _distances(sample)
-    tree = linkage(squareform(distances, checks=False), "ward")
+    tree = scipy.cluster.hierarchy.linkage(
+        scipy.spatial.distance.squareform(distances, checks=False), "ward"
+    )
     tree[:, 2] = np.arange(len(tree))  # with no tie in height, a cut gives just the count asked
-    cuts = [fcluster(tree, k, "maxclust").astype(np.int64) - 1 for k in counts]
+    cuts = [
+        scipy.cluster.hierarchy.fcluster(tree, k, "maxclust").astype(np.int64) - 1 for k in counts
+    ]
     silhouettes = [_silhouette(distances, cut) for cut in cuts]
     members = cuts[int(np.argmax(silhouettes))]
     if sample is not features:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 from scipy import fft
-from scipy.sparse.csgraph import connected_components
 
 from factorscreen.arrays import Floats
 from factorscreen.methods.ssa.decomposition import Decomposition
@@ -85,5 +85,5 @@ def automatic_groups(correlation: Floats, frequencies: Floats, window: int) -> l
     """Join components that are strongly w-correlated, and all that are slower than the window."""
     slow = frequencies < 1 / window
     linked = (np.abs(correlation) > _INSEPARABLE) | np.outer(slow, slow)
-    count, labels = connected_components(linked, directed=False)
+    count, labels = scipy.sparse.csgraph.connected_components(linked, directed=False)
     return sorted(np.flatnonzero(labels == label).tolist() for label in range(count))

@@ -1,14 +1,15 @@
 """A worker's child processes. One that has finished a small job is reused for the next."""
 
 import multiprocessing
-import multiprocessing.forkserver
+import multiprocessing.resource_tracker
 import os
 import queue
 import signal
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from multiprocessing.context import ForkServerContext
+from multiprocessing.context import ForkProcess, ForkServerContext
+from multiprocessing.process import BaseProcess
 
 import psutil
 
@@ -20,11 +21,25 @@ MOST_IDLE_BYTES = 400 * 2**20
 EXIT_SECONDS = 10
 
 
+def start_shielded(process: BaseProcess) -> None:
+    """Start it with STOP_SIGNALS blocked, which Ctrl-C and systemd send to the whole group.
+
+    A fork server that is started for it inherits the mask, and hands it on.
+    """
+    if not isinstance(process, ForkProcess):  # the others start a tracker, which clears the mask
+        multiprocessing.resource_tracker.ensure_running()
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    try:
+        process.start()
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
 class Child:
     def __init__(self, context: ForkServerContext, settings: Settings, make_handlers: str) -> None:
         self._pipe, other_end = context.Pipe()
         self.process = context.Process(target=compute, args=(settings, make_handlers, other_end))
-        self.process.start()
+        start_shielded(self.process)  # only the worker should act, and hand its jobs back
         other_end.close()
         self.is_free = True
 
@@ -57,12 +72,15 @@ class Child:
 
 
 class Pool:
+    """Children are forked from a process with all imports done, which the first job starts."""
+
     def __init__(self, settings: Settings, make_handlers: str, preload: Sequence[str]) -> None:
-        context = _start_fork_server([compute.__module__, *preload])
+        os.environ["PYTHONSAFEPATH"] = "1"
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload([compute.__module__, *preload])
         self._new_child = partial(Child, context, settings, make_handlers)
         self._most_idle_bytes = min(MOST_IDLE_BYTES, settings.job_memory_mb * 2**20)
         self._idle: queue.LifoQueue[Child] = queue.LifoQueue()
-        self._idle.put(self._new_child())
 
     def take(self) -> Child:
         with suppress(queue.Empty):
@@ -80,17 +98,3 @@ class Pool:
         else:
             child.end()
         return 0
-
-
-def _start_fork_server(preload: list[str]) -> ForkServerContext:
-    """Children are forked from a process with all imports done, and start in milliseconds."""
-    os.environ["PYTHONSAFEPATH"] = "1"
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(preload)
-    # Ctrl-C and systemd signal the whole group, but only the worker should act, and hand its jobs
-    # back. An ignored signal is inherited.
-    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in STOP_SIGNALS}
-    multiprocessing.forkserver.ensure_running()
-    for number, handler in handlers.items():
-        signal.signal(number, handler)
-    return context

@@ -7,27 +7,29 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.util import CommandError
 from dbos import DBOS
-from sqlalchemy import Connection
+from sqlalchemy import Connection, inspect, text
 from sqlalchemy.exc import DBAPIError, OperationalError
 
 from factorscreen.errors import Refusal, Unavailable
 from factorscreen.server.logs import log
 from factorscreen.server.store.database import Database, make_private_file
 
+if TYPE_CHECKING:
+    from alembic.config import Config
+
 RETRY_SECONDS = 1
 
+_MIGRATIONS = files("factorscreen_migrations")
 
-def alembic_config(connection: Connection) -> Config:
+
+def alembic_config(connection: Connection) -> "Config":
+    from alembic.config import Config
+
     config = Config(attributes={"connection": connection})
-    config.set_main_option(
-        "script_location", str(files("factorscreen_migrations")).replace("%", "%%")
-    )
+    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
     return config
 
 
@@ -37,11 +39,6 @@ def migrate(database: Database) -> None:
             with database.restructure() as connection:
                 _upgrade(connection)
             DBOS.migrate(database.engine.url.render_as_string(hide_password=False))
-    except CommandError as error:
-        raise Refusal(
-            "database_too_new",
-            f"A later factorscreen wrote this database ({error}). Upgrade this one.",
-        ) from None
     except (Unavailable, DBAPIError, sqlite3.Error) as error:
         # Waiting does not cure the others, such as a missing privilege.
         kind = Unavailable if isinstance(error, Unavailable | OperationalError) else Refusal
@@ -67,12 +64,31 @@ def migrate_when_up(database: Database) -> None:
 
 
 def _upgrade(connection: Connection) -> None:
-    revision = MigrationContext.configure(connection).get_current_revision
-    before = revision()
-    command.upgrade(alembic_config(connection), "head")
-    if revision() != before:
-        _check_foreign_keys(connection)
-        log("migrated", before=before, after=revision())
+    if (before := _revision(connection)) == latest_revision():
+        return
+    from alembic import command, util  # slow to import, and most starts have nothing to do
+
+    try:
+        command.upgrade(alembic_config(connection), "head")
+    except util.CommandError as error:
+        raise Refusal(
+            "database_too_new",
+            f"A later factorscreen wrote this database ({error}). Upgrade this one.",
+        ) from None
+    _check_foreign_keys(connection)
+    log("migrated", before=before, after=_revision(connection))
+
+
+def latest_revision() -> str:
+    """Each migration's file is named for its revision, and they count up."""
+    names = (file.name for file in (_MIGRATIONS / "versions").iterdir())
+    return max(name.partition("_")[0] for name in names if name.endswith(".py"))
+
+
+def _revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.scalar(text("SELECT version_num FROM alembic_version"))
 
 
 def _check_foreign_keys(connection: Connection) -> None:
