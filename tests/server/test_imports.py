@@ -5,11 +5,15 @@ import sys
 
 import pytest
 
+from factorscreen.server.loading import DEFERRED
+
 
 @pytest.mark.parametrize(
     ("module", "unused"),
     [
-        ("factorscreen_api.processes", {"fastapi", "numba", "polars", "scipy"}),  # a worker
+        ("factorscreen_api.cli.main", {"fastapi", "numpy", "polars", "sqlalchemy"}),
+        ("factorscreen_api.app", {"alembic", "dbos", *DEFERRED}),
+        ("factorscreen.server.jobs.worker", {"fastapi", "numba", "polars", "scipy"}),
         ("factorscreen.server.handlers", {"alembic", "dbos", "fastapi"}),  # its children
     ],
 )

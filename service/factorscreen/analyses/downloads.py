@@ -1,15 +1,17 @@
 """A result as a CSV table or an `.npz` archive."""
 
+from __future__ import annotations
+
 import io
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import orjson
-import polars as pl
 from pydantic import BaseModel
 
 from factorscreen.analyses.tables import ResultTables
+from factorscreen.deferred import pl
 
 _NEGATIVE_NUMBER = r"^-[0-9]+(\.[0-9]+)?(e[+-][0-9]+)?$"
 _FORMULA = r"^(\s*[=+\-@＝＋－＠])"

@@ -1,12 +1,14 @@
 """What the results of all analyses share: warnings, tables and a short printed form."""
 
+from __future__ import annotations
+
 from html import escape
 from typing import TYPE_CHECKING, Any, ClassVar
 
-import polars as pl
 from pydantic import Field
 
 from factorscreen.analyses.tables import ResultTables
+from factorscreen.deferred import pl
 from factorscreen.schema import Result
 from factorscreen.series.series_set import DateUnit
 from factorscreen.tabular import as_pandas
@@ -36,7 +38,7 @@ class Findings(Result):
         types = pl.exclude("value").cast(pl.String), pl.col("value").cast(pl.Float64)
         return pl.concat(piece.select(types) for piece in tables.stacked(numbers))
 
-    def to_pandas(self, field: str | None = None) -> "pd.DataFrame":
+    def to_pandas(self, field: str | None = None) -> pd.DataFrame:
         """The table of `to_polars`, for pandas."""
         return as_pandas(self.to_polars(field))
 

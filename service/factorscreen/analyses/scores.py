@@ -1,9 +1,10 @@
 """What a result's `transform` gives for new series, with the names of its rows."""
 
+from __future__ import annotations
+
 from typing import Self
 
 import numpy as np
-import polars as pl
 
 from factorscreen.analyses import shapes, sizes
 from factorscreen.analyses.factor_schema import FactorFindings
@@ -11,6 +12,7 @@ from factorscreen.analyses.findings import Findings
 from factorscreen.analyses.lagged_pca_schema import LaggedPcaFindings
 from factorscreen.analyses.observations import row_names
 from factorscreen.analyses.pca import PcaFindings
+from factorscreen.deferred import pl
 from factorscreen.schema import Cube, IntVector, Matrix, Vector, axes
 from factorscreen.series.data import Data
 from factorscreen.series.series_set import SeriesSet

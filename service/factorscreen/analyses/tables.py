@@ -1,13 +1,15 @@
 """The arrays of a result as long tables, labelled by their axes."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, get_args
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from factorscreen.deferred import pl
 from factorscreen.errors import Refusal
 
 ROWS_PER_PIECE = 200_000

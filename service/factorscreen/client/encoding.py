@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 import orjson
-import polars as pl
 
 from factorscreen.client.bodies import JSON_TYPE, Body, form_body
 from factorscreen.client.connection import given
+from factorscreen.deferred import pl
 from factorscreen.errors import Refusal
 from factorscreen.series.data import TEXT_FIELD_OF, Data
 from factorscreen.series.inputs import FileOptions, Upload, read_upload

@@ -1,15 +1,17 @@
 """A class model as the library gives it: fit one, screen with it, save it and load it."""
 
+from __future__ import annotations
+
 import codecs
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-import polars as pl
 from pydantic import ValidationError
 
 from factorscreen.arrays import Floats, Progress, ignore_progress
+from factorscreen.deferred import pl
 from factorscreen.errors import Refusal
 from factorscreen.methods.class_model.rates import promised_rate
 from factorscreen.methods.class_model.recalibration import at_rate

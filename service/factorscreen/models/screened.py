@@ -1,5 +1,7 @@
 """The verdicts of one call to `Model.screen`, by column and by curve."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -7,10 +9,10 @@ from typing import Any, overload
 
 import numpy as np
 import orjson
-import polars as pl
 from numpy.typing import NDArray
 
 from factorscreen.arrays import Floats, Ints
+from factorscreen.deferred import pl
 from factorscreen.models.assessment import Assessment
 from factorscreen.models.judging import Fields, judge
 from factorscreen.models.verdicts import Verdict

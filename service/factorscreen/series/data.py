@@ -1,12 +1,14 @@
 """`Data`: series and how they were recorded. Fits, screenings and analyses all start from it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
-import polars as pl
 
+from factorscreen.deferred import pl
 from factorscreen.errors import Refusal
 from factorscreen.series.series_set import SOLE_VARIABLE, SeriesSet, Signal
 from factorscreen.series.summary import Source, subjects_in
@@ -36,7 +38,7 @@ class Data(Tabular):
     device: str | None = None
     """What the file says of them."""
     source: Source | None = None
-    read_as: "Callable[[Signal], Data] | None" = field(default=None, init=False)
+    read_as: Callable[[Signal], Data] | None = field(default=None, init=False)
     """Rereads a file once its signal is known, since a pupil signal changes how it is parsed."""
 
     def __len__(self) -> int:

@@ -1,12 +1,14 @@
 """pandas and Polars tables, read as the same table would be from a file."""
 
+from __future__ import annotations
+
 import sys
 from datetime import timedelta
 from typing import Any
 
 import numpy as np
-import polars as pl
 
+from factorscreen.deferred import pl
 from factorscreen.errors import Refusal
 from factorscreen.series.data import Data
 from factorscreen.series.memory.arrays import Plain, plain_shape
@@ -17,7 +19,7 @@ from factorscreen.series.readers.options import Layout
 from factorscreen.series.readers.parsing.heads import role_of
 from factorscreen.series.series_set import SOLE_VARIABLE, Signal, default_variables
 
-Columns = list[tuple[str, pl.Series]]
+Columns = list[tuple[str, "pl.Series"]]
 
 
 def is_frame(data: Any) -> bool:

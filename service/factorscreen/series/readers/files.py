@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-import polars as pl
-
+from factorscreen.deferred import pl
 from factorscreen.errors import Refusal
 from factorscreen.limits import check_expansion
 from factorscreen.series.data import Data

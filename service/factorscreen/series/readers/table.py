@@ -1,5 +1,7 @@
 """A table of any format, as named columns whose cells are taken strictly as numbers or texts."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -7,9 +9,9 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
+from factorscreen.deferred import pl
 from factorscreen.errors import Refusal
 from factorscreen.limits import MAX_CELLS, MAX_TEXT, MAX_UNPACKED_BYTES
 from factorscreen.series.readers.parsing.numbers import Notation, is_missing, is_number

@@ -1,14 +1,16 @@
 """Records as a CSV table. Each page is read by itself, so a slow client holds nothing open."""
 
+from __future__ import annotations
+
 import codecs
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, get_args
 
-import polars as pl
 from sqlalchemy import Row, select
 
 from factorscreen.analyses.downloads import without_formulas
+from factorscreen.deferred import pl
 from factorscreen.methods.class_model import DISTANCES, EFFECTS
 from factorscreen.methods.class_model.traits import Sign
 from factorscreen.resources.ids import TIME_DIGITS, first_id_at
@@ -27,11 +29,11 @@ _TEXTS = (
     *("id", "visit_id", "model", "version_id", "station", "key_id", "subject", "series_id"),
     *("visit", "eye", "label", "decision", "outcome", "outcome_note", "outcome_key_id"),
 )
-_STORED: dict[str, Any] = dict.fromkeys(_TEXTS, pl.String) | {
-    "recorded": pl.Int64,
-    "outcome_at": pl.Datetime("us", "UTC"),
-    "answer": pl.Binary,
-}
+
+
+def _stored() -> dict[str, Any]:
+    others = {"recorded": pl.Int64, "outcome_at": pl.Datetime("us", "UTC"), "answer": pl.Binary}
+    return dict.fromkeys(_TEXTS, pl.String) | others
 
 
 class ExportInterrupted(Exception):
@@ -52,7 +54,7 @@ def to_csv(database: Database, caller: Caller, selection: RecordSelection) -> It
         conditions = selected(caller, selection, last._asdict() if last else None)
         if conditions is None:
             return []
-        query = select(*(screenings.c[name] for name in _STORED)).where(*conditions, known)
+        query = select(*(screenings.c[name] for name in _stored())).where(*conditions, known)
         with database.read() as connection:
             newest = record_queries.newest_first(query, selection.clock)
             return connection.execute(newest.limit(PAGE)).all()
@@ -104,9 +106,9 @@ def _table(
             "parameters": pl.Struct(dict.fromkeys(PARAMETERS, floats(["value"]))),
         }
     )
-    stored = pl.DataFrame(dict(zip(_STORED, zip(*page, strict=True), strict=False)), _STORED)
+    stored = pl.DataFrame(dict(zip(_stored(), zip(*page, strict=True), strict=False)), _stored())
     decoded = stored.with_columns(pl.col("answer").cast(pl.String).str.json_decode(answer))
-    moment, parameters = _STORED["outcome_at"], pl.col("parameters").struct
+    moment, parameters = _stored()["outcome_at"], pl.col("parameters").struct
     received = pl.col("id").str.head(TIME_DIGITS).str.to_integer(base=16)
     version = pl.col("version_id").replace_strict(numbers, default=None, return_dtype=pl.Int64)
     return decoded.unnest("answer").select(

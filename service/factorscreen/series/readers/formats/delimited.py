@@ -1,5 +1,7 @@
 """CSV, TSV and other delimited text, from bytes to a table."""
 
+from __future__ import annotations
+
 import codecs
 import csv
 import io
@@ -9,9 +11,9 @@ from contextlib import suppress
 from itertools import islice
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
+from factorscreen.deferred import pl
 from factorscreen.errors import Refusal
 from factorscreen.limits import FREE_CELLS
 from factorscreen.series.readers.formats.first_rows import FirstRows, read_first_rows
@@ -20,7 +22,7 @@ from factorscreen.series.readers.parsing.heads import text_columns
 from factorscreen.series.readers.parsing.numbers import is_number
 from factorscreen.series.readers.table import MAX_COLUMNS, Table, check_table_size
 
-Rows = tuple[pl.DataFrame, range | NDArray[np.int64], int | None]
+Rows = tuple["pl.DataFrame", range | NDArray[np.int64], int | None]
 """The cells below the header, each row's line number, and the first line that ends early."""
 
 _DELIMITERS = ";\t,|"

@@ -1,5 +1,7 @@
 """The first rows of a text file or a sheet: where its table starts, and how it writes numbers."""
 
+from __future__ import annotations
+
 import re
 import statistics
 import unicodedata
@@ -9,9 +11,9 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
+from factorscreen.deferred import pl
 from factorscreen.errors import Refusal
 from factorscreen.series.readers.options import Layout
 from factorscreen.series.readers.parsing.heads import TEXT_ROLES, role_of, text_columns

@@ -1,13 +1,14 @@
 """Parquet, from bytes to a table."""
 
+from __future__ import annotations
+
 import io
 import os
 import subprocess
 import sys
 import unicodedata
 
-import polars as pl
-
+from factorscreen.deferred import pl
 from factorscreen.errors import Refusal
 from factorscreen.limits import MAX_CELLS, MAX_UNPACKED_BYTES, check_expansion, most_bytes
 from factorscreen.series.readers.formats import parquet_decoder

@@ -4,6 +4,8 @@ Polars ends the whole process on some damaged Parquet files, so this runs in a p
 It writes a line with the rows, columns and unpacked bytes, and the columns if these fit the limits.
 """
 
+from __future__ import annotations
+
 import calendar
 import io
 import json
@@ -11,7 +13,7 @@ import re
 import resource
 import sys
 
-import polars as pl
+from factorscreen.deferred import pl
 
 PANDAS_INDEX = "__index_level_0__"
 

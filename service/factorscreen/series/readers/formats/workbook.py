@@ -1,10 +1,12 @@
 """Excel's .xlsx, from bytes to a table."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 import fastexcel
-import polars as pl
 
+from factorscreen.deferred import pl
 from factorscreen.errors import Refusal
 from factorscreen.series.readers.formats.first_rows import read_first_rows
 from factorscreen.series.readers.formats.workbook_limits import checked_archive

@@ -1,11 +1,12 @@
 """Limits on an .xlsx workbook's unpacked size, checked before it is loaded (zip bombs)."""
 
+from __future__ import annotations
+
 import io
 import re
 import zipfile
 
-import polars as pl
-
+from factorscreen.deferred import pl
 from factorscreen.errors import Refusal
 from factorscreen.series.readers.table import check_table_size, check_unpacked_size
 

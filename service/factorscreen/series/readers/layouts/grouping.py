@@ -1,11 +1,13 @@
 """Which rows of a long table make one series, and what is known of each series."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
+from factorscreen.deferred import pl
 from factorscreen.limits import check_size
 from factorscreen.series.readers.layouts.plan import Plan
 from factorscreen.series.readers.layouts.roles import (

@@ -1,9 +1,9 @@
 """The order of a long table's rows: by series, and then by time."""
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
+from factorscreen.deferred import pl
 from factorscreen.series.readers.layouts.grouping import Groups
 from factorscreen.series.readers.layouts.plan import Plan
 from factorscreen.series.readers.table import Table

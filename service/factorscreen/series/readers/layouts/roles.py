@@ -1,12 +1,14 @@
 """The columns that have a role beside the values: names, times, onsets and validity flags."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
+from factorscreen.deferred import pl
 from factorscreen.errors import Refusal
 from factorscreen.limits import MAX_TEXT
 from factorscreen.series.data import TEXT_FIELD_OF

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-import polars as pl
-
+from factorscreen.deferred import pl
 from factorscreen.series.readers.options import Layout
 from factorscreen.series.readers.parsing import times
 from factorscreen.series.readers.parsing.heads import TEXT_ROLES, role_of

@@ -1,12 +1,14 @@
 """Dates and clock times as numbers, evenly spaced wherever the calendar is."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
+from factorscreen.deferred import pl
 from factorscreen.errors import Refusal
 from factorscreen.series.series_set import DateUnit
 

@@ -1,11 +1,13 @@
 """Numbers as people write them: decimal commas, grouped thousands, and words for 'missing'."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import polars as pl
+from factorscreen.deferred import pl
 
 MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "-", "—", ".", "..", "#н/д"]
@@ -44,7 +46,7 @@ class Notation:
     """Whether the other mark is known to group thousands. If not, it is refused."""
 
     @classmethod
-    def shown_by(cls, cells: Iterable[str]) -> "Notation | None":
+    def shown_by(cls, cells: Iterable[str]) -> Notation | None:
         """The notation of most cells that can be read in one way only, if there are any."""
         votes: Counter[str] = Counter()
         grouping = set()

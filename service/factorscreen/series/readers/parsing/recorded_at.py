@@ -2,8 +2,7 @@
 
 import re
 
-import polars as pl
-
+from factorscreen.deferred import pl
 from factorscreen.errors import Refusal
 from factorscreen.series.readers.parsing import dates
 from factorscreen.series.readers.parsing.heads import role_of

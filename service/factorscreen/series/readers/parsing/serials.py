@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 import numpy as np
-import polars as pl
 
+from factorscreen.deferred import pl
 from factorscreen.series.readers.parsing.heads import key, role_of, unit_of
 from factorscreen.series.readers.parsing.numbers import is_number
 from factorscreen.series.readers.table import Table

@@ -1,5 +1,7 @@
 """A table's times as numbers: from a column, from year and month, or from the heads."""
 
+from __future__ import annotations
+
 import calendar
 import re
 import unicodedata
@@ -7,9 +9,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
+from factorscreen.deferred import pl
 from factorscreen.errors import Refusal
 from factorscreen.series.readers.options import Layout
 from factorscreen.series.readers.parsing import dates
