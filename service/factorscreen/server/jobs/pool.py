@@ -1,10 +1,13 @@
 """A worker's child processes. One that has finished a small job is reused for the next."""
 
 import multiprocessing
+import multiprocessing.forkserver
 import multiprocessing.resource_tracker
 import os
 import queue
 import signal
+import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -19,6 +22,7 @@ from factorscreen.server.settings import Settings
 STOP_SIGNALS = signal.SIGTERM, signal.SIGINT
 MOST_IDLE_BYTES = 400 * 2**20
 EXIT_SECONDS = 10
+IDLE_SECONDS = 300
 
 
 def start_shielded(process: BaseProcess) -> None:
@@ -81,20 +85,37 @@ class Pool:
         self._new_child = partial(Child, context, settings, make_handlers)
         self._most_idle_bytes = min(MOST_IDLE_BYTES, settings.job_memory_mb * 2**20)
         self._idle: queue.LifoQueue[Child] = queue.LifoQueue()
+        self._lent: set[Child] = set()
+        self._taking, self._used_at = threading.Lock(), time.monotonic()
 
     def take(self) -> Child:
-        with suppress(queue.Empty):
-            while not (child := self._idle.get_nowait()).process.is_alive():
-                child.end()
-            return child
-        return self._new_child()
+        with self._taking:
+            child = self._living_idle_child() or self._new_child()
+            self._lent.add(child)
+        return child
+
+    def end_unused(self) -> None:
+        """When no job has come for long, end all processes. They hold a third of the memory."""
+        with self._taking:
+            if not self._lent and time.monotonic() - self._used_at > IDLE_SECONDS:
+                while not self._idle.empty():
+                    self._idle.get().end()
+                multiprocessing.forkserver._forkserver._stop()  # type: ignore[attr-defined]
 
     def give_back(self, child: Child) -> int | None:
         """Returns 0 if the child finished its attempt. Otherwise kills it, for its exit code."""
-        if not child.is_free:
-            return child.end()
-        if child.resident_bytes < self._most_idle_bytes:
+        exit_code = 0 if child.is_free else child.end()
+        if child.is_free and child.resident_bytes < self._most_idle_bytes:
             self._idle.put(child)
-        else:
+        elif child.is_free:
             child.end()
-        return 0
+        self._used_at = time.monotonic()
+        self._lent.remove(child)
+        return exit_code
+
+    def _living_idle_child(self) -> Child | None:
+        while not self._idle.empty():
+            if (child := self._idle.get()).process.is_alive():
+                return child
+            child.end()
+        return None

@@ -53,7 +53,7 @@ class Supervisor:
         self._database = database
         self.stopping = threading.Event()
         self.busy: list[str] = []
-        self._pool = pool
+        self.pool = pool
 
     def supervise(self, job_id: str) -> bool:
         """Whether the job has ended, or else another worker took it. Never returns if stopping."""
@@ -93,12 +93,12 @@ class Supervisor:
             self._write(attempt.fail, *_LOST)
             return None
         log("job_started", job_id=attempt.job_id, attempt=number)
-        child = self._pool.take()
+        child = self.pool.take()
         try:
             child.begin(attempt)
             breach = self._watch(child, attempt)
         finally:
-            exit_code = self._pool.give_back(child)
+            exit_code = self.pool.give_back(child)
         log("job_stopped", job_id=attempt.job_id, exit_code=exit_code)
         if breach:
             self._write(attempt.fail, *breach)

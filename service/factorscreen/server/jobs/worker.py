@@ -75,6 +75,7 @@ def _start(
     _repeat(lambda: _rescue_jobs(database, heart), heartbeat.SECONDS, supervisor.stopping)
     _repeat(lambda: _sweep(database), SWEEP_SECONDS, supervisor.stopping)
     _repeat(lambda: _collect(settings, database), retention.SWEEP_SECONDS, supervisor.stopping)
+    _repeat(supervisor.pool.end_unused, SWEEP_SECONDS, supervisor.stopping)
     _start_notices(database, supervisor.stopping)
     log("worker_started", worker=heart.worker)
     return beating
