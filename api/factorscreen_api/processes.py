@@ -8,8 +8,9 @@ import socket
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from multiprocessing.process import BaseProcess
 
 import uvicorn
@@ -22,7 +23,6 @@ from factorscreen.server.keys import Keys
 from factorscreen.server.logs import capture_library_logs, log
 from factorscreen.server.settings import Settings
 from factorscreen.server.store.database import Database, make_private_file
-from factorscreen.server.store.migrate import migrate, migrate_when_up
 
 GRACE_SECONDS = 10
 RESTART_SECONDS = 1
@@ -36,7 +36,14 @@ def serve(host: str, port: int, api_processes: int, with_demo: bool, with_worker
     settings = Settings()
     _check_address(host, port)
     database = _open(settings)
-    migrate(database)  # no waiting: a `serve` that does not listen would only seem to be running
+    # The two slow steps run side by side, and this process is spared Alembic and DBOS.
+    migration = _start("fork", partial(_migrate, database), daemon=True)
+    if api_processes == 1:
+        with loading.for_good():
+            import factorscreen_api.app  # noqa: F401
+    migration.join()
+    if code := migration.exitcode:
+        sys.exit(code if code > 0 else f"Error: The migration was ended by signal {-code}.")
     if with_demo or not settings.admin_key:
         Keys(database, settings.admin_key).ensure_admin(settings.admin_key_file)
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
@@ -60,9 +67,6 @@ def serve(host: str, port: int, api_processes: int, with_demo: bool, with_worker
             stack.callback(database.close)
             if database.is_sqlite:
                 database.check_writable()
-        else:
-            with loading.for_good():
-                import factorscreen_api.app  # noqa: F401
         uvicorn.run(
             "factorscreen_api.app:create_app",
             factory=True,
@@ -84,6 +88,7 @@ def run_worker() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # until `work` takes over
     with loading.for_good():
         from factorscreen.server.jobs.worker import work
+        from factorscreen.server.store.migrate import migrate_when_up
 
     settings = Settings()
     database = _open(settings)
@@ -111,6 +116,14 @@ def _open(settings: Settings) -> Database:
     return Database(settings.url)
 
 
+def _migrate(database: Database) -> None:
+    with loading.for_good():
+        from factorscreen.server.store.migrate import migrate
+
+    migrate(database)  # no waiting: a `serve` that does not listen would only seem to be running
+    database.close()
+
+
 def _install_demo(database: Database, settings: Settings, address: str) -> str:
     from factorscreen.server import demo  # slow to import, and nothing else here computes
 
@@ -133,7 +146,7 @@ def _own_worker() -> Iterator[None]:
     later one, this process has threads and an open database, which a fork does not survive.
     """
     stopping, replacing = threading.Event(), threading.Lock()
-    worker = _start_worker("fork")
+    worker = _start("fork", run_worker)
 
     def keep_running() -> None:
         nonlocal worker
@@ -144,7 +157,7 @@ def _own_worker() -> Iterator[None]:
             log("worker_exited", "warning", exit_code=worker.exitcode)
             with replacing:
                 if not stopping.is_set():
-                    worker = _start_worker("spawn")
+                    worker = _start("spawn", run_worker)
 
     keeper = threading.Thread(target=keep_running, daemon=True)
     keeper.start()
@@ -158,18 +171,20 @@ def _own_worker() -> Iterator[None]:
         worker.kill()
 
 
-def _start_worker(method: str) -> BaseProcess:
-    worker = multiprocessing.get_context(method).Process(target=_attached_worker)  # type: ignore[attr-defined]
-    start_shielded(worker)
-    return worker
+def _start(method: str, task: Callable[[], None], daemon: bool = False) -> BaseProcess:
+    new = multiprocessing.get_context(method).Process  # type: ignore[attr-defined]
+    process = new(target=_attached, args=(task,), daemon=daemon)
+    start_shielded(process)
+    return process
 
 
-def _attached_worker() -> None:
-    """It never outlives a killed `serve`, and leaves Ctrl-C to a living one."""
+def _attached(task: Callable[[], None]) -> None:
+    """A child of `serve` never outlives a killed one, and leaves Ctrl-C to a living one."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     when_parent_dies(lambda: os.kill(os.getpid(), signal.SIGTERM))
+    os.environ.pop("PROMETHEUS_MULTIPROC_DIR", None)  # it is for the API processes
     try:
-        run_worker()
+        task()
     except (Refusal, OSError) as error:
         sys.exit(f"Error: {error}")
