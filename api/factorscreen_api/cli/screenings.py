@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from factorscreen.client.connection import given
+from factorscreen.server import loading
 from factorscreen_api.cli.command import InputFile, Session, command
 from factorscreen_api.cli.datasets import Protocol, Signal, Subject, Visit, view_source
 from factorscreen_api.cli.options import Settings
@@ -56,7 +57,8 @@ def screen(
     key, fields = key_and_fields(idempotency_key, flags, settings)
     earlier = given({"baselines": baselines, "history": history})
     if not remote and (model.lower().endswith(".json") or "/" in model):
-        from factorscreen_api.cli.local import screen_locally
+        with loading.for_good():
+            from factorscreen_api.cli.local import screen_locally
 
         answer = screen_locally(Path(model), file, earlier, fields)
         session.show(answer, _view)

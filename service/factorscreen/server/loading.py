@@ -1,4 +1,4 @@
-"""What a long-lived process loads, and when."""
+"""What a process loads, and when."""
 
 import gc
 from collections.abc import Iterator
