@@ -33,11 +33,12 @@ def recorded_clocks(cohort: SeriesSet) -> Floats:
     """Each series' times from its onset, and NaN where it has ended or not yet begun."""
     recorded = np.arange(cohort.values.shape[1]) < cohort.lengths[:, None]
     known = recorded & ~np.isnan(cohort.values).all(axis=2)
-    begun = np.logical_or.accumulate(known, axis=1)
-    within = begun & np.logical_or.accumulate(known[:, ::-1], axis=1)[:, ::-1]
-    # Nulls at the ends of a few series are gaps; at the ends of many, they pad a ragged table.
-    if within.any() and (within != recorded).any(axis=1).mean() > 0.25:
-        recorded = within
+    if (known != recorded).any():
+        begun = np.logical_or.accumulate(known, axis=1)
+        within = begun & np.logical_or.accumulate(known[:, ::-1], axis=1)[:, ::-1]
+        # Nulls at the ends of a few series are gaps; at the ends of many, they pad a ragged table.
+        if within.any() and (within != recorded).any(axis=1).mean() > 0.25:
+            recorded = within
     return np.where(recorded, cohort.clock - cohort.onsets[:, None], np.nan)
 
 

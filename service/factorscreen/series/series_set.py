@@ -215,7 +215,8 @@ class SeriesSet:
 
     def _check_magnitudes(self) -> None:
         for what, array in (("value", self.values), ("time", self.times), ("onset", self.onsets)):
-            if array is None or not array.size:
+            # The sum of squares clears nearly every array in one quick pass.
+            if array is None or np.vdot(array, array) <= MAX_MAGNITUDE**2:
                 continue
             # fmax and fmin pass over NaN and make no copy.
             high, low = np.fmax.reduce(array, axis=None), np.fmin.reduce(array, axis=None)

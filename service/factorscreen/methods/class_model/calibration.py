@@ -178,6 +178,6 @@ def _ranked(scores: Floats, subjects: Ints) -> tuple[Floats, Floats]:
 
 def _scaled(statistics: Floats) -> Floats:
     """The distances by their cube roots, which are nearly normal, and the others as they are."""
-    scaled = np.cbrt(statistics)
-    scaled[:, ROOTED:] = statistics[:, ROOTED:]
+    scaled = statistics.copy(order="F")  # NumPy is slow along short rows
+    np.cbrt(scaled[:, :ROOTED], out=scaled[:, :ROOTED])
     return scaled

@@ -103,7 +103,8 @@ def _with_history(profile: Profile, measures: Measures, rows: Ints, earlier: Int
     assert profile.traits
     counts = np.full(len(rows), earlier.shape[1])
     expected = profile.traits.expect(measures.coordinates[earlier], counts)
-    return profile.statistics(measures._replace(curves=measures.curves[:, :0]).take(rows), expected)
+    bare = measures._replace(curves=measures.curves[:, :0])  # the statistics need no copy of them
+    return profile.statistics(bare.take(rows), expected)
 
 
 def _on_scale_of(whole: Profile, fold: Profile) -> Profile:

@@ -52,13 +52,15 @@ class Memory:
 
     def expect(self, between: Floats, earlier: Floats, counts: Ints) -> Expectation:
         """`earlier` is row × visit × coordinate, with NaN after each row's count of visits."""
-        rows, ordered = np.arange(len(counts)), np.sort(earlier, axis=1)
-        medians = (ordered[rows, np.maximum(counts - 1, 0) // 2] + ordered[rows, counts // 2]) / 2
+        # Visit × row × coordinate, so that each step runs along whole tables.
+        rows, ordered = np.arange(len(counts)), earlier.swapaxes(0, 1).copy()
+        ordered.sort(axis=0)
+        medians = (ordered[np.maximum(counts - 1, 0) // 2, rows] + ordered[counts // 2, rows]) / 2
         medians[counts == 0] = 0
-        deviations = (ordered - medians[:, None]).clip(-self.clip, self.clip)
+        deviations = (ordered - medians).clip(-self.clip, self.clip)
         deviations[np.isnan(deviations)] = 0
-        sums, visits = deviations.sum(axis=1), counts[:, None]
-        squares = np.square(deviations).sum(axis=1) - sums * sums / np.maximum(visits, 1)
+        sums, visits = deviations.sum(axis=0), counts[:, None]
+        squares = np.square(deviations).sum(axis=0) - sums * sums / np.maximum(visits, 1)
         freedom = self.prior_freedom + len(between) * np.maximum(counts - 1, 0)
         scales = np.sqrt((self.prior_freedom + squares.sum(axis=1)) / freedom)
         means = gains(between, visits) * (sums + visits * medians)

@@ -48,6 +48,7 @@ class Moments:
 
 class Sums(NamedTuple):
     rows: int
+    """Their count."""
     columns: Floats
     products: Floats
 
@@ -66,7 +67,7 @@ class FoldSums:
             self.count += count
             self.sums += sums
             self.products += products
-            if width <= max(count, BLOCK_ROWS):  # else they outweigh the rows, and are made again
+            if width <= max(count, BLOCK_ROWS):  # larger sums would outweigh their rows
                 self._kept[fold] = own
 
     def without(self, fold: int) -> Sums:

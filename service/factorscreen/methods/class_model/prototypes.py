@@ -5,6 +5,7 @@ values, and its roughness (a log variogram), which does not depend on when thing
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -47,12 +48,11 @@ class View:
 
     def distances(self, rows: Floats) -> Floats:
         deviations = rows - self.mean
-        scores = deviations @ self.axes
-        rest = _squares(deviations) - _squares(scores)
-        scores *= self.shrinkage
-        # Group × row, since NumPy is slow along a short last axis.
-        far = _squares(self.centres)[:, None] - 2 * self.centres @ scores.T
-        far += rest + _squares(scores)
+        # Axis × row and group × row, since NumPy is slow along short rows.
+        scores = (deviations @ self.axes).T
+        far = (-2 * self.centres * self.shrinkage) @ scores
+        far += _squares(self.centres)[:, None]
+        far += _squares(deviations) + (self.shrinkage**2 - 1) @ scores**2
         return np.maximum((far / self.spreads[:, None]).min(axis=0), 0)
 
 
@@ -88,17 +88,22 @@ def _views(curves: Floats, scales: Floats, floor: float) -> tuple[Floats, Floats
     """The scaled curves, and each variable's log mean squared change over 1, 2, 4, … steps."""
     times = curves.shape[1] // len(scales)
     scaled = curves.reshape(len(curves), len(scales), times) * scales[:, None]
-    lags = 2 ** np.arange(times.bit_length() - 1)
+    lags, pairs = _lags(times)
     # Σ(a − b)² as Σa² + Σb² − 2Σab, which makes no table of differences. Without each curve's
     # own level, little cancels.
     rises = scaled - scaled[..., :1]
-    products = np.stack([np.vecdot(rises[..., lag:], rises[..., :-lag]) for lag in lags], axis=2)
-    places = np.arange(times)[:, None]
-    pairs = (places >= lags).astype(float) + (places < times - lags)
-    squares = np.square(rises, out=rises).reshape(-1, times) @ pairs
-    changes = np.maximum(squares.reshape(products.shape) - 2 * products, 0) / (times - lags)
-    roughness = np.log(changes.mT + floor).reshape(len(curves), len(lags) * len(scales))
-    return scaled.reshape(curves.shape), roughness
+    rises = rises.reshape(-1, times)
+    products = np.array([np.vecdot(rises[:, lag:], rises[:, :-lag]) for lag in lags]).T
+    changes = np.maximum(np.square(rises, out=rises) @ pairs - 2 * products, 0) / (times - lags)
+    roughness = np.log(changes + floor).reshape(len(curves), len(scales), len(lags)).mT
+    return scaled.reshape(curves.shape), roughness.reshape(len(curves), len(lags) * len(scales))
+
+
+@lru_cache(maxsize=8)
+def _lags(times: int) -> tuple[Ints, Floats]:
+    """1, 2, 4, …, and time × lag: in how many of the pairs that far apart each time is."""
+    lags, places = 2 ** np.arange(times.bit_length() - 1), np.arange(times)[:, None]
+    return lags, (places >= lags).astype(float) + (places < times - lags)
 
 
 def _fit_view(rows: Floats, subjects: Ints) -> View:

@@ -56,7 +56,7 @@ def fit_traits(
     ratios, rotation = eigh(total, within / freedom)
     projection, between = basis @ rotation, np.maximum(ratios - 1, 0)
     # The mean for which a stranger's statistic is just that discriminant.
-    taught = weights @ pinv(projection).T * (1 + between)
+    taught = weights @ pinv(projection).T * (1 + between) if others else projection[:0]
     explained = projection.T @ covariance[:, :points]
     shapes = pinvh(rotation.T @ whole @ rotation) @ explained
     return Traits(

@@ -92,13 +92,13 @@ class Traits:
     def statistics(self, coordinates: Floats, expected: Expectation) -> Floats:
         """Σ r²/v, each sign's z = Σ d·r/v / √(Σ d²/v), and each class's log likelihood ratio."""
         residuals = (coordinates - expected.means) / expected.scales[:, None]
-        weighted = residuals / self._variances[expected.visits]
-        along = weighted @ self._directions.T * self._direction_scales[expected.visits]
+        weighted = residuals / self._variances.take(expected.visits, axis=0)
+        along = weighted @ self._directions.T * self._direction_scales.take(expected.visits, axis=0)
         # On a stranger's scale, so that one limit serves every length of history.
         ratios = along[:, len(self.signs) :]
         ratios *= self.separations
         ratios -= self.separations**2 / 2
-        return np.column_stack([np.vecdot(residuals, weighted), along])
+        return np.concatenate([np.vecdot(residuals, weighted)[:, None], along], axis=1)
 
     def departures(self, coordinates: Floats, expected: Expectation) -> Floats:
         """Visit × effect: the generalised least-squares fit of `effects` to the residuals."""

@@ -100,7 +100,7 @@ def _constriction(clocks: Floats, values: Floats, unit: Unit) -> tuple[float, fl
     sizes = np.bincount(bins, minlength=1)
     filled = np.flatnonzero(sizes > sizes.max() / 4)
     by_bin = np.split(values[bins.argsort(kind="stable")], sizes.cumsum())
-    curve = np.array([np.median(by_bin[place]) for place in filled])
+    curve = np.array([np.median(by_bin[place], overwrite_input=True) for place in filled])
     if not len(curve) or (fall := curve[0] - curve).max() < 0.1 * unit.millimetre:
         return USUAL_CONSTRICTION_END, 0.0
     end = float(filled[np.argmax(fall >= CONSTRICTED * fall.max())] + 0.5) * width
