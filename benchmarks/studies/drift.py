@@ -7,7 +7,7 @@ import numpy as np
 import factorscreen as fs
 from benchmarks.studies.common import fit, print_table, screen
 from factorscreen.arrays import Floats, Ints
-from factorscreen.methods.class_model import DRIFT_WINDOW, detect_drift
+from factorscreen.methods.class_model import detect_drift
 from factorscreen.series.pupil.simulator import draw_people, record, simulate, visit
 from factorscreen.series.series_set import SeriesSet
 
@@ -57,20 +57,20 @@ def false_flags(
     )
 
 
-def delays(
-    rng: np.random.Generator, gain: float, staff: int | None, stations: int, cohort: int = 500
-) -> Floats:
+def delays(rng: np.random.Generator, gain: float, staff: int | None, stations: int) -> Floats:
     """Screenings from a change of gain to its flag; infinite if more than `WITHIN`."""
     gains = np.repeat([1.0, gain], [BEFORE, WITHIN])
-    models = (fit(simulate(rng, cohort)) for _ in range(stations))
+    models = (fit(simulate(rng, 500)) for _ in range(stations))
     found = [first_flag(each, *station(rng, each, gains, staff), BEFORE) for each in models]
     return np.array([delay or np.inf for delay in found])
 
 
-def still_flagged(rng: np.random.Generator, staff: int | None, stations: int) -> int:
-    """How many stations are flagged once a gain of 10% has more than filled the window."""
-    gains = np.repeat([1.0, 1.1], [BEFORE, DRIFT_WINDOW + WITHIN])
-    models = (fit(simulate(rng, 500)) for _ in range(stations))
+def still_flagged(
+    rng: np.random.Generator, staff: int | None, stations: int, cohort: int = 500, later: int = 1200
+) -> int:
+    """How many stations are flagged when read once, `later` screenings after a gain of 10%."""
+    gains = np.repeat([1.0, 1.1], [BEFORE, later])
+    models = (fit(simulate(rng, cohort)) for _ in range(stations))
     return sum(
         detect_drift(each.screener.model, *station(rng, each, gains, staff)).drifted
         for each in models
@@ -105,5 +105,9 @@ def main() -> None:
     ]
     title = f"Stations flagged: within {WITHIN} screenings of a change, or ever in 10,000 if sound"
     print_table(title, heads, _rows(np.random.default_rng(4)))
-    title = "Small crews, a model of 200 subjects: flagged after a gain of ±10%"
-    print_table(title, ["People", "Flagged"], _small_crews(np.random.default_rng(5)))
+    title = "Small crews, a model of 200 subjects: flagged when read once after a gain of 10%"
+    print_table(
+        title,
+        ["People", "100 screenings later", "1,200 later"],
+        _small_crews(np.random.default_rng(5)),
+    )
