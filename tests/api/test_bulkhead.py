@@ -154,5 +154,6 @@ def test_eight_of_the_largest_bodies_fit_under_a_cap_of_two_gigabytes(
                         ends
                     )
                     assert ends["too_busy"] < 8
-            assert len(traffic.answered()) == len(traffic.sent)
+            assert not traffic.answered(503)
+            traffic.check_nothing_lost()
             assert not server.events("helper_lost", "worker_exited", "request_failed")

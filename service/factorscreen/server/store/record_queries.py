@@ -107,7 +107,7 @@ def count_by(column: str, conditions: Conditions, clock: Clock) -> Query:
 
 def latest_at(version_id: str, station: str | None, *columns: str) -> Query:
     """Newest first."""
-    return _at_station([version_id], station, *columns).where(finished(screenings))
+    return _at_station([version_id], station, *columns)
 
 
 def earliest_at(version_id: str, station: str | None, after: str) -> Query:
@@ -134,5 +134,5 @@ def _at_station(version_ids: Sequence[Name], station: Name | None, *columns: str
     # Never one id alone: PostgreSQL would drop it from the order, and might walk another index.
     query = select(*(screenings.c[name] for name in columns))
     query = query.where(version.in_([*version_ids, ""]))
-    query = query.where(screenings.c.station == station)
+    query = query.where(screenings.c.station == station, finished(screenings))
     return newest_first(query.order_by(version.desc(), screenings.c.station.desc()))
