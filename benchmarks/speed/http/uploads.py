@@ -31,7 +31,8 @@ def _wide_csv(rng: np.random.Generator, count: int) -> bytes:
 
 
 def _upload(server: Server, content: bytes) -> None:
-    form = {"files": {"file": ("cohort.csv", content)}, "data": {"signal": "pupil_mm"}}
+    # As an open file: of bytes, httpx copies all that is left after each piece that it sends.
+    form = {"files": {"file": ("cohort.csv", io.BytesIO(content))}, "data": {"signal": "pupil_mm"}}
     ok(server.admin.post("/v1/datasets/upload", **form), 201)
 
 
