@@ -15,6 +15,7 @@ from factorscreen.schema import Text
 from factorscreen.series.inputs import FileOptions, Upload
 from factorscreen.server.store import space
 from factorscreen.server.store.database import Database
+from factorscreen_api import bodies
 
 
 class FileForm(FileOptions):
@@ -43,8 +44,9 @@ def sparing_the_reserve(request: Request, database: Database) -> Request:
 
     async def receive() -> Message:
         nonlocal received
-        message = await request.receive()
-        total = received + len(message.get("body", b""))
+        # Large pieces, since each costs a look at the disk and a trip to the thread that writes it.
+        body, more = await bodies.read(request.receive, MultiPartParser.spool_max_size)
+        total = received + len(body)
         spooled = total > MultiPartParser.spool_max_size
         to_come, received = max(stated, total) - received, total
         if spooled and space.is_in_reserve(database, Path(tempfile.gettempdir()), to_come):
@@ -54,7 +56,7 @@ def sparing_the_reserve(request: Request, database: Database) -> Request:
                 "database's disk, and that is too full. Delete datasets or results, enlarge the "
                 "disk, or set TMPDIR to a folder on another.",
             )
-        return message
+        return {"type": "http.request", "body": body, "more_body": more}
 
     return Request(request.scope, receive)
 
