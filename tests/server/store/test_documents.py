@@ -1,3 +1,4 @@
+import io
 from dataclasses import dataclass
 from datetime import timedelta
 from unittest.mock import patch
@@ -64,6 +65,15 @@ def test_a_dataclass_of_several_real_chunks_comes_back_as_a_dict(database):
     box = Box(np.int64(3), np.random.default_rng(0).normal(size=(2000, 155)))
     loaded = documents.load(database, documents.save(database, box))
     assert exactly(loaded) == exactly({"count": 3, "values": box.values})
+
+
+@pytest.mark.parametrize("dtype", ["<f8", ">f4", "?", "i1", "<U3", "<M8[s]"])
+@pytest.mark.parametrize("step", [1, -2])
+def test_a_chunk_is_what_numpy_saves(database, dtype, step):
+    array, npy = np.arange(9).astype(dtype)[::step], io.BytesIO()
+    np.save(npy, array)
+    query = select(chunks.c.npy).filter_by(document_id=documents.save(database, array), part=1)
+    assert database.scalars(query) == [npy.getvalue()]
 
 
 def test_a_reader_is_told_when_its_document_has_gone(database):

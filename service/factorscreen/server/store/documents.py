@@ -15,6 +15,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import numpy as np
+from numpy.lib import format as npy_format
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Table, delete, insert, select, update
 
@@ -179,11 +180,10 @@ def _transactions(id: str, arrays: list[NDArray[Any]]) -> Iterator[list[dict[str
     for number, array in enumerate(arrays):
         flat, per_chunk = array.reshape(-1), CHUNK_BYTES // array.itemsize
         for position, start in enumerate(range(0, flat.size, per_chunk)):
-            npy = io.BytesIO()
-            np.save(npy, flat[start : start + per_chunk], allow_pickle=False)
+            npy = _to_npy(flat[start : start + per_chunk])
             key = {"document_id": id, "part": number, "position": position}
-            some.append({**key, "npy": npy.getvalue()})
-            size += npy.tell()
+            some.append({**key, "npy": npy})
+            size += len(npy)
             if size >= CHUNK_BYTES:
                 yield some
                 some, size = [], 0
@@ -197,6 +197,13 @@ def _read_chunk(connection: Connection, id: str, number: int, position: int) -> 
     if npy is None:
         raise _gone()
     return _from_npy(npy)
+
+
+def _to_npy(flat: NDArray[Any]) -> bytes:
+    """What `np.save` writes, in one copy."""
+    header = io.BytesIO()
+    npy_format.write_array_header_1_0(header, npy_format.header_data_from_array_1_0(flat))
+    return header.getvalue() + np.ascontiguousarray(flat).view(np.uint8).data
 
 
 def _from_npy(npy: bytes) -> NDArray[Any]:

@@ -28,14 +28,20 @@ def check_room(database: Database, size: int, use_reserve: bool = False) -> None
     """Refuse unless `size` more bytes leave the reserve. PostgreSQL tells no free space."""
     if not database.is_sqlite:
         return
+    file = Path(database.url.database or "")
+
+    def room_beside(used: int) -> float:
+        disk, limit = shutil.disk_usage(file), file_size_limit()
+        # Not just the disk's free space: the file has free pages, and the log new ones to copy.
+        free = min(file.stat().st_size + disk.free, limit) - used
+        return free if use_reserve else free - _reserve(min(disk.total, limit))
+
+    with suppress(FileNotFoundError):  # every page in use is in one of the two, so spare the query
+        if size <= room_beside(Path(f"{file}-wal").stat().st_size + file.stat().st_size):
+            return
     with database.read() as connection:
         used: int = connection.exec_driver_sql(_USED_BYTES).scalar_one()
-    file = Path(database.url.database or "")
-    disk, limit = shutil.disk_usage(file), file_size_limit()
-    # Not just the disk's free space: the file has free pages, and the log new ones still to copy.
-    free = min(file.stat().st_size + disk.free, limit) - used
-    room = free if use_reserve else free - _reserve(min(disk.total, limit))
-    if size > room:
+    if size > (room := room_beside(used)):
         raise NoSpace(
             "disk_full",
             f"The database's disk is too full: this needs {size / 2**20:,.1f} MB, and "
