@@ -1,5 +1,6 @@
 """A history that the caller passes as curves, where there are no records to read it from."""
 
+from bisect import bisect
 from collections import defaultdict
 
 from factorscreen.errors import Refusal
@@ -35,6 +36,15 @@ def recall_from(screener: Screener, earlier: SeriesSet, series: SeriesSet) -> Re
         )
         visits[earlier.subjects[row]].append(Accepted(occasion, pooled.measures.coordinates[place]))
     for own in visits.values():
-        own.sort(key=lambda visit: -visit.occasion.moment)
-    most = screener.model.remembers
-    return lambda questions: [latest_days(visits[subject], now, most) for subject, now in questions]
+        own.sort(key=_newest_first)
+
+    def before(subject: str, now: Occasion) -> list[Accepted]:
+        own = visits[subject]
+        places = range(bisect(own, -now.moment, key=_newest_first), len(own))
+        return latest_days(map(own.__getitem__, places), now, screener.model.remembers)
+
+    return lambda questions: [before(*question) for question in questions]
+
+
+def _newest_first(visit: Accepted) -> int:
+    return -visit.occasion.moment
