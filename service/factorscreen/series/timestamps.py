@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -18,6 +19,7 @@ EXAMPLES = ("2027-01-04T06:30:00+01:00", "2027-01-04")
 EXPECTED = f"a date of the years 1900 to 2199, such as {' or '.join(EXAMPLES)}"
 
 
+@lru_cache(2**12)  # each is read several times, and a cohort's dates repeat
 def moment_of(recorded_at: str | None) -> datetime | None:
     """None for text that is no timestamp. With no zone, it is taken as UTC."""
     if recorded_at is None or not _ISO.fullmatch(recorded_at):
