@@ -70,8 +70,7 @@ def as_structs(names: Iterable[str], columns: Iterable[Iterable[Any]]) -> list[A
 
 @lru_cache(256)
 def _struct_type(*names: str) -> Any:
-    fields = {f"field{place}": name for place, name in enumerate(names)}  # a label may be any text
-    return msgspec.defstruct("Fields", fields, rename=fields, gc=False)
+    return msgspec.defstruct("Fields", names, gc=False)
 
 
 def _by_visit(assessment: Assessment) -> dict[str, list[Any]]:
@@ -88,7 +87,9 @@ def _by_visit(assessment: Assessment) -> dict[str, list[Any]]:
         "chi2_f": statistics[1],
         "p_value": judgement.p_values.tolist(),
         "score": judgement.scores.tolist(),
-        "statistics": as_structs(limits, statistics),
+        "statistics": [
+            dict(zip(limits, own, strict=True)) for own in zip(*statistics, strict=True)
+        ],
         "signs": as_structs(signs, of_signs) if signs else [{}] * count,
         "history": history,
         "change": as_shares(screener, assessment.departures),
