@@ -37,6 +37,7 @@ def test_the_cache_agrees_with_the_records(tmp_path, monkeypatch, seed):
 
         def screen(service, version, moment):
             who = rng.integers(PEOPLE, size=12)
+            who[1] = who[0]  # often one visit
             curves = 1.08 * record(rng, visit(rng, crew.take(who))).values[..., 0]
             series = [
                 {

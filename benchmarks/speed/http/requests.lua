@@ -6,6 +6,8 @@ function init(args)
     local headers = { ["Content-Type"] = "application/json", Authorization = "Bearer " .. args[2] }
     requests[#requests + 1] = wrk.format("POST", nil, headers, body)
   end
+  math.randomseed(os.time())
+  sent = math.random(#requests)
 end
 
 function request()

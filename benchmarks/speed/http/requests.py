@@ -36,13 +36,19 @@ def rows(rng: np.random.Generator, server: Server) -> Iterator[Row]:
     client = server.admin
     key = ok(client.post("/v1/keys", json={"name": "gate", "role": "station"}), 201)["key"]
     url = server.url + inputs.screening_path(client, rng)
-    with tempfile.NamedTemporaryFile() as bodies, peer.running() as other:
+    with (
+        tempfile.NamedTemporaryFile() as bodies,
+        tempfile.NamedTemporaryFile() as known,
+        peer.running() as other,
+    ):
         for n, curve in enumerate(inputs.curves(rng, BODIES)):
             bodies.write(inputs.request(curve[None], n) + b"\n")
         bodies.flush()
-        urls = [url, *(str(other.base_url.join(path)) for path in ("/screen", "/parse"))]
-        turns = [[_wrk(own, bodies.name, key) for own in urls] for _ in range(TURNS)]
-        ours, theirs, parsing = (_median(loads) for loads in zip(*turns, strict=True))
+        crew = server.url + inputs.returning_crew(client, rng, known)
+        peers = (str(other.base_url.join(path)) for path in ("/screen", "/parse"))
+        loads = [(crew, known.name), *((own, bodies.name) for own in (url, *peers))]
+        turns = [[_wrk(*load, key) for load in loads] for _ in range(TURNS)]
+        returning, ours, theirs, parsing = (_median(own) for own in zip(*turns, strict=True))
         yield Row(
             f"One curve a request, 16 connections ({ours})",
             ours.seconds,
@@ -50,9 +56,6 @@ def rows(rng: np.random.Generator, server: Server) -> Iterator[Row]:
             peer_seconds=theirs.seconds,
             target=2,
         )
-        with tempfile.NamedTemporaryFile() as known:
-            path = inputs.returning_crew(client, rng, known)
-            returning = sustained(server, path, Path(known.name))
         work = f"The same for people with 20 earlier visits ({returning})"
         yield Row(work, returning.seconds, peer="the same", peer_seconds=theirs.seconds, target=2)
         fit = {"name": "large", "dataset_id": inputs.upload_cohort(client, simulate(rng, 54_400))}

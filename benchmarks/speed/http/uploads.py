@@ -16,7 +16,7 @@ from tests.acceptance.support import Server, ok
 
 @served
 def rows(rng: np.random.Generator, server: Server) -> Iterator[Row]:
-    for count, target in ((9_200, None), (92_000, 1 / 1.5)):
+    for count, target in ((9_200, None), (92_000, 1 / 2)):
         content = _wide_csv(rng, count)
         ours, theirs = partial(_upload, server, content), partial(_read, content)
         work = f"Upload of a {len(content) / 1e6:.0f} MB CSV, until it is stored"

@@ -1,5 +1,6 @@
 """The body of a request, from options or a file. Each gives keyword arguments for httpx."""
 
+import io
 import json
 from collections.abc import Mapping
 from contextlib import suppress
@@ -35,7 +36,8 @@ def _gap(constant: str) -> float | None:
 
 def form_body(filename: str, content: bytes, fields: Mapping[str, Any]) -> Body:
     texts = {name: _form_text(value) for name, value in fields.items()}
-    return {"files": {"file": (filename, content)}, "data": texts}
+    # A file is sent in pieces. Of bytes, httpx copies all that is left after each send.
+    return {"files": {"file": (filename, io.BytesIO(content))}, "data": texts}
 
 
 def _form_text(value: Any) -> str:

@@ -49,10 +49,10 @@ def _delete_rows(service: Service, subject: str) -> Erasure:
         audit.note(connection, "subject.erased", None, **counts)
     # The newest first, and the baselines last, so that no record is left pointing to nothing.
     records = database.scalars(select(tables.screenings.c.id).filter_by(subject=subject))
-    space.delete_in_steps(database, tables.screenings.c.id, sorted(records, reverse=True))
-    with database.write() as connection:
-        connection.execute(delete(tables.baseline_curves).filter_by(subject=subject))
-        changes.note(connection)
+    space.delete_in_steps(
+        database, tables.screenings.c.id, sorted(records, reverse=True), changes.note
+    )
+    database.execute(delete(tables.baseline_curves).filter_by(subject=subject))
     # Datasets next: a job that has read the old curves then fails, and stores nothing more.
     curves = service.datasets.erase(subject)
     result_ids, versions = service.results.erase(subject), service.catalog.erase(subject)

@@ -46,11 +46,11 @@ def add_revision(tmp_path, monkeypatch):
     def add(body):
         head = ScriptDirectory.from_config(alembic_config(None)).get_current_head()
         folder = shutil.copytree(str(files("factorscreen_migrations")), tmp_path / "migrations")
-        (folder / "versions" / "next.py").write_text(
+        (folder / "versions" / "next_step.py").write_text(
             "import sqlalchemy as sa\nfrom alembic import op\n"
             f"revision, down_revision = 'next', '{head}'\ndef upgrade():{body}"
         )
-        monkeypatch.setattr(migrating, "files", lambda _: folder)
+        monkeypatch.setattr(migrating, "_MIGRATIONS", folder)
 
     return add
 

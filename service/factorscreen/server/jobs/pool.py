@@ -104,14 +104,15 @@ class Pool:
 
     def give_back(self, child: Child) -> int | None:
         """Returns 0 if the child finished its attempt. Otherwise kills it, for its exit code."""
-        exit_code = 0 if child.is_free else child.end()
-        if child.is_free and child.resident_bytes < self._most_idle_bytes:
-            self._idle.put(child)
-        elif child.is_free:
-            child.end()
-        self._used_at = time.monotonic()
-        self._lent.remove(child)
-        return exit_code
+        is_kept = child.is_free and child.resident_bytes < self._most_idle_bytes
+        exit_code = None if is_kept else child.end()
+        with self._taking:
+            self._lent.remove(child)
+            self._used_at = time.monotonic()
+            finished = child.is_free
+            if is_kept:
+                self._idle.put(child)
+        return 0 if finished else exit_code
 
     def _living_idle_child(self) -> Child | None:
         while not self._idle.empty():

@@ -26,7 +26,7 @@ from factorscreen.server.store import changes
 from factorscreen.server.store.slices import Columns
 
 MOST_PEOPLE = 3000  # about 10 KB each
-_COLUMNS = ("id", "recorded", "subject", "station", "decision", "recorded_at", "visit", "judging")
+_COLUMNS = ("id", "recorded", "subject", "station", "decision", "recorded_at", "visit")
 
 
 @dataclass
@@ -80,13 +80,14 @@ class Recent:
         if not (self._people or self._stations):
             return
         notes = records.get("judging") or [None] * len(records["id"])
-        rows = zip(*(records.get(name, notes) for name in _COLUMNS), strict=True)
-        for id, recorded, subject, station, decision, recorded_at, visit, judging in rows:
+        rows = zip(*(records[name] for name in _COLUMNS), records["visit_id"], notes, strict=True)
+        for id, recorded, subject, station, decision, recorded_at, visit, follows, judging in rows:
             if at := self._stations.get(station):
                 departure = judging and judging_notes.departure_in(judging)
                 record = StationRecord(recorded, id, version.name, version.id, subject, departure)
                 _add_record(at, record)
-            if decision == "member" and (entry := self._people.get((version.name, subject))):
+            entry = self._people.get((version.name, subject))
+            if entry and decision == "member" and not follows:  # a visit is its first record
                 occasion, days = Occasion.of(recorded_at, visit, recorded), entry[1]
                 is_latest = not days or days[0][0].moment < occasion.moment
                 if judging and is_latest and entry[0] == version.id:

@@ -1,9 +1,8 @@
 """A total that grows with every change to the records, by which a cache of them is checked.
 
-Each process adds to a row of its own, so that commits on PostgreSQL do not wait for each other.
+Each commit adds to one of many rows, so that on PostgreSQL it seldom waits for another.
 """
 
-import os
 import random
 
 from sqlalchemy import Connection
@@ -20,10 +19,10 @@ _ADD = (
 def note(connection: Connection) -> int:
     """Call in each transaction that adds, settles or deletes records. Returns what it adds.
 
-    Call it late: two processes may share a row, which stays locked until the commit.
+    Call it late: two commits may share a row, which stays locked until the commit.
     """
     step = random.randint(1, 2**16)  # so that no later commit passes for one lost in a failover
-    run(connection, _ADD, os.getpid() % SLOTS, step)
+    run(connection, _ADD, step % SLOTS, step)
     return step
 
 

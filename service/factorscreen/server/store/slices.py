@@ -7,12 +7,15 @@ Readers leave such rows out with `finished`.
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
 from sqlalchemy import Connection, Table, delete, insert, select, update
 
+from factorscreen.arrays import Ints
 from factorscreen.errors import Refusal, Unavailable
-from factorscreen.server.store.database import Database, bulk_insert
+from factorscreen.server.store.database import Database, bulk_insert, run
 from factorscreen.server.store.record_queries import in_request
 from factorscreen.server.store.space import check_room, naming_a_full_disk
 from factorscreen.server.store.tables import (
@@ -29,12 +32,13 @@ ABANDONED_SECONDS = 15  # longer than a writer waits for its turn
 Columns = Mapping[str, Sequence[Any]]
 Inserts = Mapping[Table, Columns]
 
+_TOUCH = "UPDATE unfinished_writes SET touched = ? WHERE id = ? AND touched > 0 RETURNING id"
 _SLICED = (screenings, appended_series, deliveries)
 
 
 def size_of(columns: Columns) -> int:
     """Roughly, in bytes."""
-    return ROW_BYTES * len(columns["id"]) + sum(sum(map(len, own)) for own in _blobs(columns))
+    return int(_sizes(columns).sum())
 
 
 @naming_a_full_disk()
@@ -49,10 +53,9 @@ def write(
     """`check` opens the transaction of each slice, and `finish` the last, which holds `lock`."""
     with database.write(staged=True) as connection:
         connection.execute(insert(unfinished_writes).values(id=request_id, touched=time.time()))
-    own = update(unfinished_writes).filter_by(id=request_id).where(unfinished_writes.c.touched > 0)
 
     def touch(connection: Connection) -> None:
-        if not connection.execute(own.values(touched=time.time())).rowcount:
+        if not run(connection, _TOUCH, time.time(), request_id):
             raise Unavailable("request_interrupted", "The request stalled. Send it again.")
 
     try:
@@ -99,14 +102,15 @@ def _discard(database: Database, request_id: str) -> None:
 
 
 def _slices(columns: Columns) -> Iterator[Columns]:
-    start, size, count = 0, 0, len(columns["id"])
-    for end, (_, *blobs) in enumerate(zip(columns["id"], *_blobs(columns), strict=True), 1):
-        size += ROW_BYTES + sum(map(len, blobs))
-        if size >= SLICE_BYTES or end == count:
-            yield {name: column[start:end] for name, column in columns.items()}
-            start, size = end, 0
+    numbers = _sizes(columns).cumsum() // SLICE_BYTES
+    edges = [0, *(np.flatnonzero(np.diff(numbers)) + 1).tolist(), len(numbers)]
+    for start, end in pairwise(edges):
+        yield {name: column[start:end] for name, column in columns.items()}
 
 
-def _blobs(columns: Columns) -> list[list[bytes]]:
+def _sizes(columns: Columns) -> Ints:
     names = columns.keys() & {"samples", "times", "answer", "judging", "body"}
-    return [[blob or b"" for blob in columns[name]] for name in names]
+    sizes = np.full(len(columns["id"]), ROW_BYTES)
+    for blobs in filter(any, (columns[name] for name in names)):
+        sizes += list(map(len, blobs)) if all(blobs) else [len(one or "") for one in blobs]
+    return sizes

@@ -2,12 +2,12 @@
 
 import shutil
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psycopg
-from sqlalchemy import Column, Table, func, select
+from sqlalchemy import Column, Connection, Table, func, select
 
 from factorscreen.errors import NoSpace, Unavailable
 from factorscreen.server.store.database import ROWS_PER_STATEMENT, Database
@@ -87,10 +87,18 @@ def room_to_reclaim(database: Database, size: int) -> Iterator[None]:
             connection.exec_driver_sql("DROP TABLE pg_temp.ballast")
 
 
-def delete_in_steps(database: Database, key: Column[str], ids: Sequence[str]) -> None:
+def delete_in_steps(
+    database: Database,
+    key: Column[str],
+    ids: Sequence[str],
+    then: Callable[[Connection], object] = lambda _: None,
+) -> None:
     """In this order, in transactions so short that neither a screening nor the disk notices."""
     for start in range(0, len(ids), ROWS_PER_STATEMENT):
-        database.execute(key.table.delete().where(key.in_(ids[start : start + ROWS_PER_STATEMENT])))
+        some = ids[start : start + ROWS_PER_STATEMENT]
+        with database.write() as connection:
+            connection.execute(key.table.delete().where(key.in_(some)))
+            then(connection)
         database.pause()
 
 
