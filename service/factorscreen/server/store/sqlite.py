@@ -25,8 +25,8 @@ from factorscreen.errors import Refusal
 OLDEST_VERSION = (3, 35)  # for RETURNING
 WAIT_SECONDS = 10
 POLL_SECONDS = 0.0005
-LOG_BYTES_KEPT = 16 * 2**20
-STEPS_PER_CHECKPOINT = 8  # of a long write, each of about a megabyte
+LOG_BYTES_KEPT = 72 * 2**20
+STEPS_PER_CHECKPOINT = 64  # of a long write, each of about a megabyte
 AMPLE_BYTES = 2**30
 _POLLS_GIVEN_WAY = 10
 _BEGIN_READING = "BEGIN; SELECT 1 FROM sqlite_master LIMIT 1;"
