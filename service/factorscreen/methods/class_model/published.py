@@ -1,7 +1,6 @@
 """The rule of Garbaruk et al. (2017): sample estimates, no ridge, and χ² quantiles as limits."""
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dtrtri
 from scipy.special import chdtri
 
 from factorscreen.arrays import Floats
@@ -68,10 +67,12 @@ def _fit_for_statistics(moments: Moments, factors: int, extraction: Extraction) 
     Cholesky's factor gives such axes far sooner than the eigenvectors do.
     """
     rms, correlation = moments.standardised()
-    lower, failed = dpotrf(correlation, lower=True)
-    axes = dtrtri(lower, lower=True)[0].T
+    try:  # not by SciPy, whose own BLAS threads would fight with NumPy's
+        axes = np.linalg.inv(np.linalg.cholesky(correlation)).T
+    except np.linalg.LinAlgError:
+        return fit_published(moments, factors, extraction)
     # The traces of R and R⁻¹ bound the ratio of its eigenvalues. In doubt, those decide.
-    if failed or moments.count <= len(rms) or not SINGULAR * len(rms) * np.vdot(axes, axes) < 1:
+    if moments.count <= len(rms) or not SINGULAR * len(rms) * np.vdot(axes, axes) < 1:
         return fit_published(moments, factors, extraction)
     start = leading_axes(correlation, factors) if extraction == "principal_axis" else None
     loadings = loadings_of(correlation, rms, factors, extraction, start, TOLERANCE)
