@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg import eigh_tridiagonal
 
 from factorscreen.arrays import Floats
 
@@ -81,7 +80,9 @@ class Lanczos:
         for _ in range(steps):
             if not self.finished:
                 self._step()
-        values, columns = eigh_tridiagonal(self._diagonal[: self.size], self.couplings[:-1])
+        # Not SciPy's solver for a tridiagonal matrix, whose BLAS threads would fight with NumPy's.
+        lower = np.diag(self._diagonal[: self.size]) + np.diag(self.couplings[:-1], -1)
+        values, columns = np.linalg.eigh(lower)
         order = np.argsort(-np.abs(values))
         values = values[order].astype(np.float64, copy=False)
         coordinates = columns.T[order].astype(np.float64, copy=False)
