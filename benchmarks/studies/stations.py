@@ -19,7 +19,7 @@ from factorscreen.resources.keys import Caller
 from factorscreen.resources.screenings import OutcomeRequest, ScreeningRequest
 from factorscreen.series.json_series import from_series_set
 from factorscreen.series.series_set import SeriesSet
-from factorscreen.server.screenings.drift import drift_report
+from factorscreen.server.screenings.drift import drift_at
 from factorscreen.server.screenings.outcomes import set_outcome
 from factorscreen.server.screenings.pipeline import Origin
 from factorscreen.server.service import Service
@@ -58,7 +58,7 @@ class Station:
         return np.array(decisions) != "member"
 
     def drift(self) -> StationDrift:
-        return drift_report(self.service, MODEL, station=self.name).stations[0]
+        return drift_at(self.service.histories, self.service.catalog.version(MODEL), self.name)
 
     def has_offset(self) -> bool:
         return self.service.histories.offset(self.service.catalog.version(MODEL), self.name).any()
