@@ -113,6 +113,9 @@ def test_a_commit_whose_answer_is_lost_makes_one_record(tmp_path, model_file):
         with Server(tmp_path, url, "--no-worker") as server:
             install(server, model_file)
             traffic = Traffic(server)
+            # So that the next COMMIT is the screening's, not that which sets a connection up.
+            ok(traffic.send(server.admin, "before"))
+            ok(server.admin.delete("/v1/subjects/before"))
             network.drop_after(b"COMMIT")
             refused(traffic.send(server.admin, "once"), 503)
             network.forget()
