@@ -164,7 +164,8 @@ def test_large_series_travel_compactly_where_nothing_is_lost(api, extras, start)
     values, times = np.random.default_rng(5).normal(5, size=(500, 200)), np.arange(200) / 30
     values[3, -1] = np.nan
     data = fs.Data(SeriesSet.of(values, times, **extras), "pupil_mm")
-    assert compact_body(data).get("files", {"file": ("", b"")})["file"][1].getvalue()[:4] == start
+    files = compact_body(data).get("files")
+    assert (files["file"][1].read(4) if files else b"") == start
     stored = list(api.series(api.upload(data)))
     assert np.array_equal(np.array([s.values for s in stored], float), values, equal_nan=True)
     assert stored[7].times == times.tolist()
