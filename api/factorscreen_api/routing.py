@@ -114,7 +114,10 @@ class GuardedRoute(APIRoute):
         extra = {"x-roles": list(self.roles), **(kwargs.pop("openapi_extra", None) or {})}
         super().__init__(*args, openapi_extra=extra, **kwargs)
         self._is_light = hasattr(self.endpoint, "is_light")
-        self._takes_form = bool(self.body_field and isinstance(self.body_field.field_info, Form))
+
+    @property
+    def _takes_form(self) -> bool:
+        return bool(self.body_field and isinstance(self.body_field.field_info, Form))
 
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["method"].replace("HEAD", "GET") not in (self.methods or ()):
@@ -160,7 +163,7 @@ class GuardedRoute(APIRoute):
             parsed = bodies.parse(declared.annotation, request.scope["body"])
             return await handle(_Parsed(request, parsed))
 
-        return with_form if isinstance(declared, Form) else with_body
+        return with_form if self._takes_form else with_body
 
 
 def _is_small(body: bytearray) -> bool:

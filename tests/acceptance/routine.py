@@ -6,9 +6,7 @@ database may hold afterwards.
 """
 
 import json
-import threading
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from itertools import count, cycle
 from operator import itemgetter
 from uuid import uuid4
@@ -18,15 +16,16 @@ import numpy as np
 import factorscreen as fs
 from factorscreen.series.pupil import simulator
 from tests.acceptance.support import all_items, as_json, create_dataset, eventually, ok
-from tests.acceptance.traffic import all_records
+from tests.acceptance.traffic import Stations, all_records
 
 MODEL = "daily"
-STATIONS = 3
 DAYS = range(1, 13)  # fewer than a history holds, so that each day counts in the next
 FAILED, RETAKES = "screening.non_member", "screening.retakes"
 
 
-class Routine:
+class Routine(Stations):
+    count = 3
+
     def __init__(self, server, receiver):
         self.server, self.receiver = server, receiver
         cohort = simulator.simulate(np.random.default_rng(0), 60, visits=3)
@@ -35,7 +34,6 @@ class Routine:
         self.dataset = f"/v1/datasets/{create_dataset(server.admin, [], open_to_stations=True)}"
         self.webhook = receiver.subscribe(server.admin, FAILED, RETAKES)
         self.posts, self.visits, self.outcomes, self.appended, self.runs = [], [], {}, [], []
-        self._stop = threading.Event()
 
     def wait_for(self, visits):
         goal = len(self.visits) + visits
@@ -128,17 +126,6 @@ class Routine:
         answer = _answer(lambda: client.post(path, **request))
         self.posts.append((path, request, answer))
         return answer["results"]
-
-    def __enter__(self):
-        self._pool = ThreadPoolExecutor(STATIONS)
-        self._stations = [self._pool.submit(self._station, n) for n in range(STATIONS)]
-        return self
-
-    def __exit__(self, *_):
-        self._stop.set()
-        self._pool.shutdown()
-        for station in self._stations:
-            station.result()
 
 
 def _answer(send):

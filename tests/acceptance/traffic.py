@@ -11,7 +11,6 @@ import httpx
 from tests.acceptance.support import all_items, eventually, ok, refused
 
 MODEL = "gate"
-STATIONS = 4
 LONGEST_SECONDS = 900
 
 
@@ -30,12 +29,29 @@ class Sent:
     response: httpx.Response | None = None
 
 
-class Traffic:
+class Stations:
+    """While it is entered, each station runs `_station` in a thread, until `_stop` is set."""
+
+    count = 4
+
+    def __enter__(self):
+        self._stop = threading.Event()
+        self._pool = ThreadPoolExecutor(self.count)
+        self._stations = [self._pool.submit(self._station, n) for n in range(self.count)]
+        return self
+
+    def __exit__(self, *_):
+        self._stop.set()
+        self._pool.shutdown()
+        for station in self._stations:
+            station.result()
+
+
+class Traffic(Stations):
     def __init__(self, server):
         self.server = server
         self.curve = ok(server.admin.get(f"/v1/models/{MODEL}/versions/1"))["means"]
         self.sent = []
-        self._stop = threading.Event()
 
     def send(self, client, key, subject=None):
         body = {"series": [{"subject": subject or key, "values": self.curve}]}
@@ -67,7 +83,7 @@ class Traffic:
         subjects = sorted(record["subject"] for record in all_records(client))
         assert subjects == sorted({one.key for one in self.sent})
 
-    def _station(self):
+    def _station(self, _number):
         """Like a real one, it repeats a request until it has an answer."""
         deadline, key = time.monotonic() + LONGEST_SECONDS, uuid4().hex
         with self.server.client() as client:
@@ -83,14 +99,3 @@ class Traffic:
                 if sent.response.is_success:
                     key = uuid4().hex
                 self._stop.wait(0.005 if sent.response.is_success else 0.1)
-
-    def __enter__(self):
-        self._pool = ThreadPoolExecutor(STATIONS)
-        self._stations = [self._pool.submit(self._station) for _ in range(STATIONS)]
-        return self
-
-    def __exit__(self, *_):
-        self._stop.set()
-        self._pool.shutdown()
-        for station in self._stations:
-            station.result()

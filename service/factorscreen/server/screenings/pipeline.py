@@ -267,11 +267,8 @@ def _judged_columns(
     baseline_ids: dict[str | None, str],
 ) -> dict[str, Sequence[Any]]:
     """Each record's input, its result as JSON, and what a history will read of it."""
-    firsts = dict[int, str]()
-    visit_ids = [
-        None if firsts.setdefault(visit, id) is id else firsts[visit]
-        for visit, id in zip(visits.tolist(), ids, strict=True)
-    ]
+    firsts = np.unique(visits, return_index=True)[1][visits].tolist()
+    visit_ids = [None if first == row else ids[first] for row, first in enumerate(firsts)]
     results = {
         **{"id": ids, "series_id": series.ids, "subject": series.subjects},
         **verdict_columns(assessment),

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, delete, insert, text, update
 
 from factorscreen.errors import Conflict
 from factorscreen.resources.ids import first_id_at, new_id
-from factorscreen.server.store.database import driver_of
+from factorscreen.server.store.database import run
 from factorscreen.server.store.tables import erasures
 
 DIGEST_KEPT = timedelta(hours=1)
@@ -23,7 +23,7 @@ _arrival = ContextVar[float]("arrival")
 # For the driver, since every screening runs it. FOR KEY SHARE takes the lock that `begin` awaits.
 _OVERLAPPING = {
     "sqlite": "SELECT digest FROM erasures WHERE ended >= ?",
-    "postgresql": "SELECT digest FROM erasures WHERE ended >= %s FOR KEY SHARE",
+    "postgresql": "SELECT digest FROM erasures WHERE ended >= ? FOR KEY SHARE",
 }
 
 
@@ -43,9 +43,8 @@ def check(
     code: str = "subject_erased",
 ) -> None:
     """Call first in a transaction that stores the data of `subjects`; None means anyone's."""
-    with driver_of(connection) as driver:
-        found = driver.execute(_OVERLAPPING[connection.dialect.name], [arrived])
-        digests = {digest for (digest,) in found}
+    found = run(connection, _OVERLAPPING[connection.dialect.name], arrived)
+    digests = {digest for (digest,) in found}
     if not digests:
         return
     named = list(filter(None, subjects or ()))

@@ -11,17 +11,16 @@ from sqlalchemy import Connection
 
 from factorscreen.resources.ids import new_id, record_ids
 from factorscreen.resources.webhooks import Event, NoticeType
-from factorscreen.server.store.database import bulk_insert, driver_of
+from factorscreen.server.store.database import bulk_insert, run
 from factorscreen.server.store.tables import deliveries
 
 
 def subscribers(connection: Connection) -> dict[Event, list[str]]:
     """The webhooks' ids by event. Not cached, so a new one holds at once in every process."""
     found: dict[Event, list[str]] = {}
-    with driver_of(connection) as driver:
-        for id, events in driver.execute("SELECT id, events FROM webhooks").fetchall():
-            for event in events.split():
-                found.setdefault(event, []).append(id)
+    for id, events in run(connection, "SELECT id, events FROM webhooks"):
+        for event in events.split():
+            found.setdefault(event, []).append(id)
     return found
 
 
