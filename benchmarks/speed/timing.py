@@ -34,14 +34,14 @@ def compare(
 ) -> Row:
     """Median times after a warm-up, and the peak memory of one more call of ours."""
     calls = [ours, theirs] if theirs else [ours]
-    warm_up = sum(map(_seconds, calls))
+    warm_up = sum(map(seconds_of, calls))
     turns = min(max(int(SECONDS_PER_ROW / warm_up), LEAST_TURNS), MOST_TURNS)
-    timings = [[_seconds(call) for call in calls] for _ in range(turns)]
+    timings = [[seconds_of(call) for call in calls] for _ in range(turns)]
     medians = [statistics.median(column) for column in zip(*timings, strict=True)]
     return Row(work, medians[0], _peak_bytes(ours), peer, medians[1] if theirs else None, target)
 
 
-def _seconds(call: Callable[[], object]) -> float:
+def seconds_of(call: Callable[[], object]) -> float:
     start = time.perf_counter()
     call()
     return time.perf_counter() - start

@@ -16,7 +16,7 @@ import numpy as np
 import factorscreen as fs
 from factorscreen.series.pupil import simulator
 from tests.acceptance.support import all_items, as_json, create_dataset, eventually, ok
-from tests.acceptance.traffic import Stations, all_records
+from tests.acceptance.traffic import Stations, all_records, install
 
 MODEL = "daily"
 DAYS = range(1, 13)  # fewer than a history holds, so that each day counts in the next
@@ -30,7 +30,7 @@ class Routine(Stations):
         self.server, self.receiver = server, receiver
         cohort = simulator.simulate(np.random.default_rng(0), 60, visits=3)
         model = fs.fit(fs.Data(cohort, "pupil_mm")).to_file().model_dump(mode="json")
-        ok(server.admin.post(f"/v1/models/{MODEL}/versions", json=model), 201)
+        install(server, model, MODEL)
         self.dataset = f"/v1/datasets/{create_dataset(server.admin, [], open_to_stations=True)}"
         self.webhook = receiver.subscribe(server.admin, FAILED, RETAKES)
         self.posts, self.visits, self.outcomes, self.appended, self.runs = [], [], {}, [], []

@@ -14,8 +14,8 @@ MODEL = "gate"
 LONGEST_SECONDS = 900
 
 
-def install(server, model_file):
-    return ok(server.admin.post(f"/v1/models/{MODEL}/versions", json=model_file), 201)
+def install(server, model_file, model=MODEL):
+    return ok(server.admin.post(f"/v1/models/{model}/versions", json=model_file), 201)
 
 
 def all_records(client, model=MODEL):

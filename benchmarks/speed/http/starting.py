@@ -14,7 +14,7 @@ import numpy as np
 import psutil
 
 from benchmarks.speed.http import inputs, peer
-from benchmarks.speed.timing import LEAST_TURNS, Row
+from benchmarks.speed.timing import LEAST_TURNS, Row, seconds_of
 from tests.acceptance.support import COMMAND, Server, eventually, new_database, ok
 
 PEER = "scikit-learn behind FastAPI"
@@ -49,7 +49,7 @@ def rows(rng: np.random.Generator) -> Iterator[Row]:
         yield Row(work, *ours, f"{PEER}, in {theirs[1] / 1e6:.0f} MB", theirs[0])
     yield Row("The first upload and fit after a start", *fitted)
     help = partial(subprocess.check_output, [COMMAND, "--help"])
-    yield Row("`factorscreen --help`", min(_seconds(help) for _ in range(LEAST_TURNS)))
+    yield Row("`factorscreen --help`", min(seconds_of(help) for _ in range(LEAST_TURNS)))
 
 
 def _measure(start: Start, path: str | None = None, body: bytes = b"") -> list[Figures]:
@@ -58,7 +58,7 @@ def _measure(start: Start, path: str | None = None, body: bytes = b"") -> list[F
     with start() as client:
         figures = [(time.perf_counter() - began, _settled_bytes())]
         if path:
-            seconds = _seconds(lambda: ok(client.post(path, content=body, headers=inputs.JSON)))
+            seconds = seconds_of(lambda: ok(client.post(path, content=body, headers=inputs.JSON)))
             figures.append((seconds, _settled_bytes()))
     return figures
 
@@ -80,12 +80,6 @@ def _ready(folder: Path, url: str) -> Iterator[httpx.Client]:
 def _on_new_database() -> Iterator[httpx.Client]:
     with _database() as place, _ready(*place) as client:
         yield client
-
-
-def _seconds(call: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    call()
-    return time.perf_counter() - began
 
 
 def _settled_bytes() -> int:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 import orjson
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, select, update
 
 from factorscreen.arrays import Floats
 from factorscreen.errors import Conflict, Forbidden, Refusal, TooBusy
@@ -31,7 +31,7 @@ from factorscreen.server.store.database import Clash, Database, Query, bulk_inse
 from factorscreen.server.store.packing import pack
 from factorscreen.server.store.slices import Columns
 from factorscreen.server.store.space import check_room
-from factorscreen.server.store.tables import appended_series, datasets, idempotency_keys
+from factorscreen.server.store.tables import appended_series, datasets
 
 MAX_APPENDED, MAX_SAMPLES = 100_000, 10_000
 TURN_SECONDS = 2 * slices.ABANDONED_SECONDS
@@ -96,10 +96,7 @@ class Collecting:
             positions, longest = _room_for(dataset, series)
             counted = update(datasets).values(appended=positions.stop, longest_appended=longest)
             connection.execute(counted.filter_by(id=id))
-            if origin.key_digest:
-                digests = {"key_digest": origin.key_digest, "body_digest": origin.body_digest}
-                claim = insert(idempotency_keys).values(request_id=request_id, count=count)
-                connection.execute(claim.values(digests))
+            origin.claim(connection, request_id, count)
             return positions
 
         check_room(self._database, size := slices.size_of(columns))

@@ -104,12 +104,12 @@ class Pool:
 
     def give_back(self, child: Child) -> int | None:
         """Returns 0 if the child finished its attempt. Otherwise kills it, for its exit code."""
-        is_kept = child.is_free and child.resident_bytes < self._most_idle_bytes
+        finished = child.is_free  # now, since another thread may take it once it is idle
+        is_kept = finished and child.resident_bytes < self._most_idle_bytes
         exit_code = None if is_kept else child.end()
         with self._taking:
             self._lent.remove(child)
             self._used_at = time.monotonic()
-            finished = child.is_free
             if is_kept:
                 self._idle.put(child)
         return 0 if finished else exit_code

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, Engine, insert, select
 
-from factorscreen.errors import Conflict, Refusal, TooBusy, Unavailable
+from factorscreen.errors import Conflict, TooBusy
 from factorscreen.resources.base import Page
 from factorscreen.resources.ids import new_id
 from factorscreen.resources.jobs import Job, JobFilter
@@ -54,14 +54,7 @@ class JobQueue:
             found = origin.first_rows(self._database, lambda id: _SHOWN.filter_by(id=id))
             return _job(found[0]) if found else None
 
-        try:
-            return first() or submit(origin)
-        except Unavailable:
-            raise
-        except Refusal:  # a retry that overlaps its first request fails on the key's unique index
-            if job := first():
-                return job
-            raise
+        return origin.once(first, lambda: submit(origin))
 
     def submit(self, kind: str, options: Options, origin: "Origin | None" = None) -> StoredJob:
         id = new_id()
@@ -79,10 +72,8 @@ class JobQueue:
             added = insert(tables.jobs).values(id=id, kind=kind, options=given, status="queued")
             added = added.values(brief_options=_brief(options), key_id=audit.actor.get())
             connection.execute(added.values(progress=0, attempts=0))
-            if origin and origin.key_digest:
-                digests = {"key_digest": origin.key_digest, "body_digest": origin.body_digest}
-                claim = insert(tables.idempotency_keys).values(request_id=id, count=1, **digests)
-                connection.execute(claim)
+            if origin:
+                origin.claim(connection, id, 1)
             enqueue(connection, id)
             return _job(rows.get(connection, tables.jobs, id=id))
 

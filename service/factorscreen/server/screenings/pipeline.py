@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from operator import itemgetter
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 import msgspec
 import numpy as np
 import orjson
 import prometheus_client
-from sqlalchemy import Connection, RowMapping, select
+from sqlalchemy import Connection, RowMapping, insert, select
 
 from factorscreen.arrays import Ints
 from factorscreen.errors import Conflict, Refusal, Unavailable
@@ -51,6 +51,7 @@ DECISIONS = prometheus_client.Counter(
 )
 
 
+Answer = TypeVar("Answer")
 Tally = Counter[tuple[str, str | None, str]]
 """Curves by model, station and decision."""
 
@@ -76,6 +77,25 @@ class Origin(NamedTuple):
         scope = f"station {caller.station}" if caller.station else f"key {caller.key_id}"
         digests = _digest(scope.encode(), key.encode()), _digest(model.encode(), *body)
         return cls(caller, erasures.arrival(), *digests)
+
+    @staticmethod
+    def once(first: Callable[[], Answer | None], act: Callable[[], Answer]) -> Answer:
+        """The `first` answer of the request that this one repeats; or else `act`."""
+        try:
+            return first() or act()
+        except Unavailable:
+            raise
+        except Refusal:  # a retry that overlaps its first request fails on the key's unique index
+            if found := first():
+                return found
+            raise
+
+    def claim(self, connection: Connection, request_id: str, count: int) -> None:
+        """Store its key, if it has one, with the `count` of rows that answer it."""
+        if self.key_digest:
+            digests = {"key_digest": self.key_digest, "body_digest": self.body_digest}
+            claim = insert(tables.idempotency_keys).values(request_id=request_id, count=count)
+            connection.execute(claim.values(digests))
 
     def first_rows(
         self, database: Database, rows_of: Callable[[str], Query]
@@ -131,15 +151,7 @@ class Screenings:
         return b'{"read":%b,%b' % (contents, self._idempotent(origin, answer)[1:])
 
     def _idempotent(self, origin: Origin, answer: Callable[[], list[bytes]]) -> bytes:
-        """A retry that overlaps its first request fails on the key's unique index."""
-        try:
-            return self._first_answer(origin) or answer()[0]
-        except Unavailable:
-            raise
-        except Refusal:
-            if first := self._first_answer(origin):
-                return first
-            raise
+        return origin.once(lambda: self._first_answer(origin), lambda: answer()[0])
 
     def _answer(
         self, version: Version, series: SeriesSet, origins: Sequence[Origin], counts: Sequence[int]
