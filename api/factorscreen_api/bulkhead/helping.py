@@ -40,7 +40,7 @@ async def _serve(app: FastAPI, end: socket.socket) -> None:
             await channel.send({**message, "decisions": decisions})
             return decisions.clear()
         # In pieces, or a large answer would hold up the API process as it passes through.
-        body, more = message.get("body", b""), message.get("more_body", False)
+        body, more = memoryview(message.get("body", b"")), message.get("more_body", False)
         for start in range(0, len(body) or 1, PIECE_BYTES):
             stop = start + PIECE_BYTES
             piece = {"body": body[start:stop], "more_body": more or stop < len(body)}
