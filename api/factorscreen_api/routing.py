@@ -19,7 +19,6 @@ from factorscreen.resources.keys import Caller, Role
 from factorscreen.schema import Text
 from factorscreen.server.service import Service
 from factorscreen_api import bodies
-from factorscreen_api.forms import sparing_the_reserve
 
 ADMINS: tuple[Role, ...] = ("admin",)
 ANALYSTS: tuple[Role, ...] = ("admin", "analyst")
@@ -152,18 +151,15 @@ class GuardedRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
-        if self.body_field is None:
+        if self.body_field is None or self._takes_form:
             return handle
         declared: Any = self.body_field.field_info
-
-        async def with_form(request: Request) -> Response:
-            return await handle(sparing_the_reserve(request, request.app.state.service.database))
 
         async def with_body(request: Request) -> Response:
             parsed = bodies.parse(declared.annotation, request.scope["body"])
             return await handle(_Parsed(request, parsed))
 
-        return with_form if self._takes_form else with_body
+        return with_body
 
 
 def _is_small(body: bytearray) -> bool:

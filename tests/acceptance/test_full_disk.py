@@ -75,7 +75,7 @@ def test_uploads_leave_a_reserve_under_a_size_limit(tmp_path, model_file):
         for process in server.members():
             process.rlimit(resource.RLIMIT_FSIZE, (48 * MB, resource.RLIM_INFINITY))
         check_the_reserve(server, tmp_path / "test.db", model_file)
-        assert refused(upload(server, 49), 507)["code"] == "temporary_folder_full"
+        assert refused(upload(server, 49), 507)["code"] == "disk_full"
 
 
 @on_sqlite
@@ -110,7 +110,7 @@ def test_a_job_whose_result_would_take_the_reserve_fails(tmp_path):
         refused(server.admin.post("/v1/analyses/pca", json=request), 507)
 
 
-def test_a_full_temporary_folder_is_named_and_stops_no_screening(
+def test_a_full_temporary_folder_stops_no_upload_and_no_screening(
     tmp_path, database_url, model_file
 ):
     with small_volume(tmp_path / "t", 8) as temporary:
@@ -118,27 +118,14 @@ def test_a_full_temporary_folder_is_named_and_stops_no_screening(
         server.environment["TMPDIR"] = str(temporary)
         with server:
             install(server, model_file)
-            assert refused(upload(server, 9), 507)["code"] == "temporary_folder_full"
-            ok(upload(server, 4), 201)
-            eventually(lambda: shutil.disk_usage(temporary).used < MB)  # closed after the answer
             fill(temporary)
-            assert refused(upload(server, 2), 507)["code"] == "temporary_folder_full"
+            ok(upload(server, 9), 201)
             pl.DataFrame({"time": [0, 1], "v": [3, 4]}).write_parquet(parquet := io.BytesIO())
             ok(upload_file(server, parquet), 201)
             with Traffic(server) as traffic:
                 traffic.wait_for(50)
                 delete_datasets(server)
             assert len(traffic.answered()) == len(traffic.sent)
-
-
-@on_sqlite
-def test_an_uploads_temporary_copy_is_refused_the_reserve(tmp_path):
-    with small_volume(tmp_path / "disk", 64) as disk:
-        server = Server(tmp_path, f"sqlite:///{disk}/test.db")
-        server.environment["TMPDIR"] = str(disk)
-        with server:
-            assert "on the database's disk" in refused(upload(server, 50), 507)["detail"]
-            ok(upload(server, 16), 201)
 
 
 @pytest.mark.skipif(not POSTGRES, reason="for the run on PostgreSQL")

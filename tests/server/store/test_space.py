@@ -2,21 +2,16 @@
 
 import shutil
 import sqlite3
-import tempfile
 from contextlib import closing
 from pathlib import Path
 
-import anyio
-import httpx
 import numpy as np
 import pytest
-from fastapi import Request
 from sqlalchemy import func, select
 
 from factorscreen.errors import NoSpace, Unavailable
 from factorscreen.server.store import documents
 from factorscreen.server.store.tables import chunks
-from factorscreen_api.forms import sparing_the_reserve
 from tests.acceptance.support import migrated_database
 from tests.acceptance.volumes import MB, fill, small_volume
 
@@ -84,31 +79,3 @@ def test_a_rewrite_that_does_not_fit_gives_its_room_back(database, disk):
     with pytest.raises(Unavailable):
         database.forget_deleted()
     assert shutil.disk_usage(disk).free > 20 * MB
-
-
-@pytest.mark.parametrize("states_its_length", [True, False])
-def test_an_uploads_temporary_copy_leaves_the_reserve(
-    database, disk, monkeypatch, states_its_length
-):
-    async def spool(megabytes):
-        sent = httpx.Request("POST", "/", files={"file": bytes(int(megabytes * MB))})
-        body = sent.read()
-        parts = (body[start : start + MB // 4] for start in range(0, len(body), MB // 4))
-        names = ["content-type", *["content-length"] * states_its_length]
-        headers = [(name.encode(), sent.headers[name].encode()) for name in names]
-
-        async def receive():
-            part = next(parts, b"")
-            return {"type": "http.request", "body": part, "more_body": bool(part)}
-
-        request = Request({"type": "http", "headers": headers}, receive)
-        async with sparing_the_reserve(request, database).form() as form:
-            return form["file"].size / MB
-
-    assert anyio.run(spool, 55) == 55  # on another disk
-    monkeypatch.setattr(tempfile, "tempdir", str(disk))
-    assert anyio.run(spool, 45) == 45
-    with pytest.raises(NoSpace, match="temporary folder"):
-        anyio.run(spool, 55)
-    fill(disk)
-    assert anyio.run(spool, 0.5) == 0.5  # which stays in memory

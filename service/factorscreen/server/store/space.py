@@ -49,15 +49,6 @@ def check_room(database: Database, size: int, use_reserve: bool = False) -> None
         )
 
 
-def is_in_reserve(database: Database, folder: Path, size: int) -> bool:
-    """Whether `size` more bytes in `folder` would be taken from the database's reserve."""
-    if not database.is_sqlite:
-        return False
-    shared = folder.stat().st_dev == Path(database.url.database or "").stat().st_dev
-    disk = shutil.disk_usage(folder)
-    return shared and disk.free - size < _reserve(disk.total)
-
-
 @contextmanager
 def naming_a_full_disk() -> Iterator[None]:
     """For large writes, which no retry helps. A screening gets 503, so that it is sent again."""
