@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from factorscreen.arrays import Ints
 from factorscreen.schema import Result
 from factorscreen.series.series_set import DateUnit, SeriesSet
 from factorscreen.series.visits import named_visits
@@ -47,16 +48,12 @@ class Contents(Result):
 
 def describe(series: SeriesSet, source: Source | None) -> dict[str, Any]:
     """The fields of `Contents`, as JSON values."""
-    _, length, width = series.values.shape
-    missing = np.isnan(series.values)
-    if series.valid is not None:
-        missing |= ~series.valid[..., None]
-    gaps = np.count_nonzero(missing, axis=(1, 2)) - (length - series.lengths) * width
+    length, gaps = series.values.shape[1], _gaps(series)
     labels = Counter(label for label in series.labels if label is not None)
     return Contents(
         series_count=len(series),
-        subject_count=len(subjects_in(series)),
-        visit_count=named_visits(series),
+        subject_count=len(set(series.subjects) - {None}),
+        visit_count=named_visits(series) if any(series.visits) else 0,
         variables=list(series.variables),
         labels=dict(sorted(labels.most_common(MOST_LABELS))),
         min_samples=int(series.lengths.min(initial=length)),
@@ -72,6 +69,15 @@ def describe(series: SeriesSet, source: Source | None) -> dict[str, Any]:
 
 def subjects_in(series: SeriesSet) -> list[str]:
     return [subject for subject in dict.fromkeys(series.subjects) if subject is not None]
+
+
+def _gaps(series: SeriesSet) -> Ints:
+    """The number of missing values in each series."""
+    count, length, width = series.values.shape
+    flat = series.trusted_values.reshape(count, length * width)
+    counts, rows = np.zeros(count, np.int64), np.isnan(np.vecdot(flat, flat))  # one quick pass
+    counts[rows] = np.isnan(flat[rows]).sum(axis=1)
+    return counts - (length - series.lengths) * width
 
 
 def _time_range(series: SeriesSet) -> list[float] | None:

@@ -5,7 +5,6 @@ ready and durable only once the transaction that adds its owning row calls `keep
 the rest.
 """
 
-import io
 import json
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -15,13 +14,12 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import numpy as np
-from numpy.lib import format as npy_format
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Table, delete, insert, select, update
 
 from factorscreen.errors import NotFound, Unavailable
 from factorscreen.resources.ids import first_id_at, new_id
-from factorscreen.server.store import rows, space, spare
+from factorscreen.server.store import chunk_codec, rows, space, spare
 from factorscreen.server.store.database import Database
 from factorscreen.server.store.tables import chunks, documents
 from factorscreen.trees import to_json
@@ -122,7 +120,7 @@ def load(database: Database, id: str, lazy: bool = False) -> Any:
     parts = database.all(query.order_by(chunks.c.position))
     if not parts or parts[0]["position"]:
         raise _gone()
-    text = b"".join(_from_npy(part["npy"]).tobytes() for part in parts)
+    text = b"".join(chunk_codec.decode(part["npy"]).tobytes() for part in parts)
     return json.loads(text, object_hook=resolve)
 
 
@@ -180,7 +178,7 @@ def _transactions(id: str, arrays: list[NDArray[Any]]) -> Iterator[list[dict[str
     for number, array in enumerate(arrays):
         flat, per_chunk = array.reshape(-1), CHUNK_BYTES // array.itemsize
         for position, start in enumerate(range(0, flat.size, per_chunk)):
-            npy = _to_npy(flat[start : start + per_chunk])
+            npy = chunk_codec.encode(flat[start : start + per_chunk])
             key = {"document_id": id, "part": number, "position": position}
             some.append({**key, "npy": npy})
             size += len(npy)
@@ -196,18 +194,7 @@ def _read_chunk(connection: Connection, id: str, number: int, position: int) -> 
     npy: bytes | None = connection.scalar(query)
     if npy is None:
         raise _gone()
-    return _from_npy(npy)
-
-
-def _to_npy(flat: NDArray[Any]) -> bytes:
-    """What `np.save` writes, in one copy."""
-    header = io.BytesIO()
-    npy_format.write_array_header_1_0(header, npy_format.header_data_from_array_1_0(flat))
-    return header.getvalue() + np.ascontiguousarray(flat).view(np.uint8).data
-
-
-def _from_npy(npy: bytes) -> NDArray[Any]:
-    return np.load(io.BytesIO(npy), allow_pickle=False)
+    return chunk_codec.decode(npy)
 
 
 def _gone() -> NotFound:
