@@ -8,6 +8,7 @@ the rest.
 import json
 import math
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -27,6 +28,8 @@ from factorscreen.trees import to_json
 CHUNK_BYTES = 2**20
 ABANDONED_AFTER = timedelta(hours=1)
 _TREE = 0  # the array that holds the JSON text
+
+_Chunks = list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ def save(
     size = sum(array.nbytes for array in (text, *arrays))
     space.check_room(database, size, use_reserve)
     with purged_on_failure(database, id), space.room_to_reclaim(database, size):
-        for number, some in enumerate(_transactions(id, [text, *arrays])):
+        for number, some in enumerate(_one_ahead(_transactions(id, [text, *arrays]))):
             if number:
                 database.pause()
                 space.check_room(database, size, use_reserve)  # others may be writing too
@@ -172,8 +175,18 @@ def erase(database: Database, subject: str) -> None:
             purge(database, row["id"])
 
 
-def _transactions(id: str, arrays: list[NDArray[Any]]) -> Iterator[list[dict[str, Any]]]:
-    some: list[dict[str, Any]] = []
+def _one_ahead(transactions: Iterator[_Chunks]) -> Iterator[_Chunks]:
+    """A thread encodes the next while this one is written."""
+    with ThreadPoolExecutor(1) as pool:
+        some = next(transactions, None)
+        while some:
+            coming = pool.submit(next, transactions, None)
+            yield some
+            some = coming.result()
+
+
+def _transactions(id: str, arrays: list[NDArray[Any]]) -> Iterator[_Chunks]:
+    some: _Chunks = []
     size = 0
     for number, array in enumerate(arrays):
         flat, per_chunk = array.reshape(-1), CHUNK_BYTES // array.itemsize
