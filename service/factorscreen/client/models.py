@@ -47,7 +47,8 @@ class Models(Jobs):
     ) -> dict[str, Any]:
         """What `refit` asks for, as `submit` takes it. It logs any change of the dataset."""
         path = self._version(name, version)
-        refit, suspects = self.get(f"{path}/refit"), self.get(path)["report"]["suspects"]
+        refit = self.get(f"{path}/refit")
+        suspects = self.get(path)["report"]["suspects"] if without_suspects else []
         options = refit["options"]
         if changes.get("dataset_id") not in (None, options.get("dataset_id")):
             options["exclude"], suspects = [], []  # their numbers are the other dataset's
