@@ -1,8 +1,8 @@
 """`timing.compare` for work that the server's processes do."""
 
 import tempfile
-import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,16 +16,23 @@ from tests.acceptance.support import Server, new_database
 
 
 def compare_served(server: Server, work: str, ours: Callable[[], object], *peer: Any) -> Row:
-    """The memory is the resident size of the server's largest process, during one more call."""
+    """The memory is that of one more call."""
     row = compare(work, ours, *peer)
+    return replace(row, peak_bytes=peak_bytes(server, ours, every_seconds=0.005))
+
+
+def peak_bytes(server: Server, act: Callable[[], object], every_seconds: float) -> int:
+    """The resident size of the server's largest process while `act` runs."""
     root, peak = psutil.Process(server.process.pid), 0
-    call = threading.Thread(target=ours)
-    call.start()
-    while call.is_alive():
-        with suppress(psutil.NoSuchProcess):
-            peak = max(peak, *(p.memory_info().rss for p in [root, *root.children(recursive=True)]))
-        call.join(0.005)
-    return replace(row, peak_bytes=peak)
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(act)
+        while not running.done():
+            with suppress(psutil.NoSuchProcess):
+                everyone = [root, *root.children(recursive=True)]
+                peak = max(peak, *(process.memory_info().rss for process in everyone))
+            wait([running], every_seconds)
+    running.result()
+    return peak
 
 
 def served(

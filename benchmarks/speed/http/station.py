@@ -4,14 +4,13 @@ import http.client
 import multiprocessing
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 
 import numpy as np
-import psutil
 
+from benchmarks.speed.http.measuring import peak_bytes
 from tests.acceptance.support import Server
 
 PAUSE_SECONDS = 0.005
@@ -36,19 +35,13 @@ class Station:
         self.beside(lambda: time.sleep(3))  # until both ends are warm
 
     def beside(self, act: Callable[[], object]) -> Meanwhile:
-        root, peak = psutil.Process(self._server.process.pid), 0
         self._orders.send("start")
-        with ThreadPoolExecutor(1) as pool:
-            start, running = time.perf_counter(), pool.submit(act)
-            while not running.done():
-                with suppress(psutil.NoSuchProcess):
-                    everyone = [root, *root.children(recursive=True)]
-                    peak = max(peak, *(process.memory_info().rss for process in everyone))
-                with suppress(TimeoutError):
-                    running.result(0.1)
+        start = time.perf_counter()
+        try:
+            peak = peak_bytes(self._server, act, every_seconds=0.1)
             seconds = time.perf_counter() - start
-        self._orders.send("stop")
-        running.result()
+        finally:
+            self._orders.send("stop")
         return Meanwhile(seconds, np.array(self._orders.recv()), peak)
 
 
