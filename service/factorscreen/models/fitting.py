@@ -138,4 +138,5 @@ def _cut_short(cohorts: Cohorts) -> Bools:
     clocks = series.clock - series.onsets[:, None] if series.onsets.any() else series.clock
     outside = (clocks < times[0] - slack) | (clocks > times[-1] + slack)
     outside &= (clocks >= first) & (clocks <= last)
-    return (outside & ~np.isnan(series.values[..., 0])).any(axis=1)
+    columns = outside.any(axis=0)
+    return (outside[:, columns] & ~np.isnan(series.values[:, columns, 0])).any(axis=1)

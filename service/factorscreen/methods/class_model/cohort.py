@@ -32,7 +32,7 @@ class Cohort:
 
     @cached_property
     def subject_count(self) -> int:
-        return len(np.unique(self.subjects))
+        return len(roster(self.subjects))
 
     def table(self, rows: Ints) -> Floats:
         """Those rows of `table_of`. A large cohort's is never held whole."""
@@ -54,6 +54,11 @@ def with_cv_groups(cohorts: Sequence[Cohort], promise: Promise) -> list[Cohort]:
     ]
 
 
+def roster(subjects: Ints) -> Ints:
+    """The distinct codes, rising. With counts NumPy sorts, ten times as fast as it hashes."""
+    return np.unique(subjects, return_counts=True)[0]
+
+
 def subject_weights(subjects: Ints) -> Floats:
     """A weight for each curve, such that every subject's weights add up to one."""
     _, places, counts = np.unique(subjects, return_inverse=True, return_counts=True)
@@ -65,7 +70,7 @@ def assign_folds(cohorts: Sequence[Cohort]) -> list[Ints]:
 
     Subjects are assigned round-robin, smallest class first, so that the folds are stratified.
     """
-    rosters = sorted((np.unique(cohort.subjects) for cohort in cohorts), key=len)
+    rosters = sorted((roster(cohort.subjects) for cohort in cohorts), key=len)
     everyone, first_seen = np.unique(np.concatenate(rosters), return_index=True)
     folds = first_seen.argsort().argsort() % FOLDS
     return [folds[np.searchsorted(everyone, cohort.subjects)] for cohort in cohorts]

@@ -5,7 +5,7 @@ from scipy.special import betaincinv
 
 from factorscreen.arrays import Bools, Floats, Ints
 from factorscreen.errors import Refusal
-from factorscreen.methods.class_model.cohort import subject_weights
+from factorscreen.methods.class_model.cohort import roster, subject_weights
 from factorscreen.schema import Result
 
 TAIL = 0.025
@@ -32,7 +32,7 @@ def subject_rate(flags: Bools, subjects: Ints) -> Rate:
     The interval counts a subject as one trial, however many curves they gave.
     """
     weights = _shares(subjects)
-    return _clopper_pearson(float(np.average(flags, weights=weights)), len(np.unique(subjects)))
+    return _clopper_pearson(float(np.average(flags, weights=weights)), len(roster(subjects)))
 
 
 def promised_rate(rate: float, subjects: int) -> Rate:
@@ -57,7 +57,7 @@ def roc_curve(
     errors = np.append(reference_weights * (outranked - auc), other_weights * (outranking - auc))
     people = np.unique(np.append(reference_subjects, other_subjects), return_inverse=True)[1]
     variance = float(np.square(np.bincount(people, errors)).sum())
-    sizes = len(np.unique(reference_subjects)), len(np.unique(other_subjects))
+    sizes = len(roster(reference_subjects)), len(roster(other_subjects))
     trials = min(auc * (1 - auc) / variance, 3 * min(sizes)) if variance > 1e-18 else min(sizes)
     along = np.searchsorted(alarms + hits, np.linspace(0, 2, ROC_POINTS))
     shown = np.unique(along) if len(alarms) > ROC_POINTS else slice(None)

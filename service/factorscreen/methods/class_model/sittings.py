@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from factorscreen.arrays import Bools, Floats, Ints
-from factorscreen.methods.class_model.cohort import NO_SITTING, Cohort
+from factorscreen.methods.class_model.cohort import NO_SITTING, Cohort, roster
 from factorscreen.methods.class_model.moments import BLOCK_ROWS
 
 LEAST_RETURNING = 15
@@ -55,7 +55,7 @@ class Sittings:
         """
         for length in LENGTHS:
             rows = np.flatnonzero(self._others >= length)
-            if len(np.unique(self._subjects[rows])) < LEAST_RETURNING:
+            if len(roster(self._subjects[rows])) < LEAST_RETURNING:
                 return
             back = (self._places[rows, None] - np.arange(1, length + 1)) % self._counts[rows, None]
             yield rows, self.rows[self._starts[rows, None] + back]
