@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from factorscreen.arrays import ignore_progress
-from factorscreen.methods.ssa import lanczos
+from factorscreen.errors import Refusal
+from factorscreen.methods.ssa import lanczos, search
 from factorscreen.methods.ssa.decomposition import decompose
 from factorscreen.methods.ssa.fourier import Fourier
 from factorscreen.methods.ssa.reconstruction import elementary_series
@@ -137,3 +138,10 @@ def test_the_unit_does_not_matter(scale):
     plain, scaled = (decompose(series * factor, 750, 4).triples for factor in (1, scale))
     assert_allclose(scaled.values / scale, plain.values)
     assert_allclose(scaled.left, plain.left, atol=1e-7)
+
+
+def test_restarts_that_settle_nothing_are_refused(monkeypatch):
+    monkeypatch.setattr(lanczos, "BASIS_CELLS", 0)
+    monkeypatch.setattr(search, "_MOST_RESTARTS", 0)
+    with pytest.raises(Refusal, match="too close together"):
+        decompose(np.random.default_rng(2).normal(size=(1, 6000)), 2000, 1)

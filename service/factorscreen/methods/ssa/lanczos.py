@@ -3,17 +3,13 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.linalg import hessenberg
 
 from factorscreen.arrays import Floats
 
 BASIS_CELLS = 150_000_000
-_MOST_OVERLAP = 1e-9
+_MOST_OVERLAP = 1e-10
 _BREAKDOWN = 1e-15
-
-
-def basis_size(dimension: int, count: int) -> int:
-    """How many vectors a search for `count` eigenpairs may keep."""
-    return min(dimension, max(2 * count + 20, min(BASIS_CELLS // dimension, 10 * count + 400)))
 
 
 def remove(vector: Floats, rows: Floats) -> Floats:
@@ -40,12 +36,14 @@ class Lanczos:
         locked: Floats,
         count: int,
         careful: int,
+        capacity: int,
     ) -> None:
         dimension = len(start)
         self.size = 0
         self._apply, self._locked, self._careful_steps = apply, locked, careful + 4
+        self._count = count
         self._room = dimension - len(locked)
-        self._capacity = min(basis_size(dimension, count), self._room)
+        self._capacity = min(capacity, max(2 * count + 20, BASIS_CELLS // dimension), self._room)
         self._basis = np.empty((self._capacity + 1, dimension))
         self._diagonal, self._couplings = np.zeros((2, self._capacity))
         self._weights = np.random.default_rng(0).normal(size=(2, self._capacity))
@@ -89,6 +87,24 @@ class Lanczos:
         residuals = self.couplings[-1] * np.abs(coordinates[:, -1])
         self._watch_dominant(np.abs(values), coordinates, residuals)
         return values, coordinates, residuals
+
+    def restart(self, values: Floats, coordinates: Floats) -> None:
+        """Shrink a full basis to the leading Ritz vectors: Wu and Simon's (2000) thick restart.
+
+        They are rotated so that the projection stays tridiagonal.
+        """
+        kept = self._count + (self.size - self._count) // 4
+        arrow = np.diag(np.append(0, values[:kept]))
+        arrow[0, 1:] = arrow[1:, 0] = self.couplings[-1] * coordinates[:kept, -1]
+        banded, rotation = hessenberg(arrow, calc_q=True)
+        couplings = banded.diagonal(-1)
+        rotation = rotation[1:, 1:] * np.copysign(1, couplings).cumprod()
+        self._basis[:kept] = self.vectors(rotation.T[::-1] @ coordinates[:kept])
+        self._basis[kept] = self._basis[self.size]
+        self._diagonal[:kept] = banded.diagonal()[:0:-1]
+        self._couplings[:kept] = np.abs(couplings[::-1])
+        self._couplings[kept:] = self._sums[:] = self._summed = 0
+        self.size = kept
 
     def _step(self) -> None:
         step = self.size

@@ -20,7 +20,7 @@ GRAM_RANGE = 1e-5
 """H Hᵀ resolves eigenvalues down to this share of its largest."""
 _TOLERANCE = 1e-9
 _PROBE_STEPS = 10
-_MOST_RESTARTS = 20
+_MOST_RESTARTS = 200
 # Past this share of the length, `ShortGram` no longer saves what it costs to set up.
 _SHORT_WINDOW = 0.48
 
@@ -38,41 +38,36 @@ class Search:
         rng = np.random.default_rng(0)
         window = self.trajectory.window
         if not len(found) and self.trajectory.channels == 1:
-            found = self._square_pass(rng)
-        resume, stalls = None, 0
+            found, unsettled = self._square_pass(rng)
+            if len(unsettled):  # the Krylov space of their sum soon holds them all
+                found = found.merged(self._gram_pass(unsettled.sum(axis=0), found), self.count)
         while len(found) < min(window, self.trajectory.columns):
-            start = rng.standard_normal(window) if resume is None else resume
-            fresh, resume = self._gram_pass(start, found)
-            if len(fresh):
-                found, stalls = found.merged(fresh, self.count), 0
-            elif resume is None:
+            fresh = self._gram_pass(rng.standard_normal(window), found)
+            if not len(fresh):
                 break
-            elif (stalls := stalls + 1) > _MOST_RESTARTS:
-                raise Refusal(
-                    "not_converged",
-                    "The leading singular values lie too close together to be told apart. "
-                    "Use a shorter `window` or fewer `components`.",
-                )
+            found = found.merged(fresh, self.count)
         return found
 
-    def _square_pass(self, rng: np.random.Generator) -> Triples:
+    def _square_pass(self, rng: np.random.Generator) -> tuple[Triples, Floats]:
         """With a window of half the series, H is a symmetric A and at most one more line, h.
 
         The Krylov space of A from h holds the singular vectors of both sides, at two FFTs a step
         in place of four. It also sees an oscillation as ±σ, far apart, not as a close pair.
+        A restart would lose h, so a full basis ends the pass, and leaves unsettled left vectors.
         """
         trajectory = self.trajectory
         side, longer = sorted((trajectory.window, trajectory.positions))
         edge = trajectory.series[0, side:] if longer > side else np.zeros(side)
         if longer > side + 1:
-            return trajectory.no_triples()
+            return trajectory.no_triples(), np.empty(0)
         start = edge if np.linalg.norm(edge) else rng.standard_normal(side)
         lanczos = Lanczos(
             lambda vector: trajectory.correlate(trajectory.fourier.forward(vector), side),
             start,
             np.empty((0, side)),
             self.count,
-            self.count,
+            careful=self.count,
+            capacity=10 * self.count + 400,
         )
         steps = self.count + 8
         while True:
@@ -86,40 +81,52 @@ class Search:
             u, values, vt = np.linalg.svd(np.hstack([lanczos.projection(), border]), False)
             residuals = lanczos.couplings[-1] * np.maximum(np.abs(u[-1]), np.abs(vt[:, -2]))
             wanted = np.flatnonzero(values[: self.count] > self.floor)
-            settled = wanted[residuals[wanted] <= _TOLERANCE * values[wanted]]
-            if lanczos.finished or len(settled) == len(wanted):
+            settled = residuals[wanted] <= _TOLERANCE * values[wanted]
+            if lanczos.finished or settled.all():
                 break
-        short, long = _bordered_vectors(lanczos, u.T[settled], vt[settled], side)
+        short, long = _bordered_vectors(lanczos, u.T[wanted], vt[wanted], side)
         long = long[:, :longer]
         left, right = (short, long) if trajectory.window == side else (long, short)
-        return Triples(values[settled], left, right)
+        triples = Triples(values[wanted], left, right)
+        return triples if settled.all() else triples[settled], left[~settled]
 
-    def _gram_pass(self, start: Floats, found: Triples) -> tuple[Triples, Floats | None]:
-        """New triples from Lanczos on H Hᵀ, and where to resume if the basis filled up first."""
+    def _gram_pass(self, start: Floats, found: Triples) -> Triples:
+        """New triples from Lanczos on H Hᵀ."""
         apply = self._gram_beside(found)
-        lanczos = Lanczos(apply, start, found.left, self.count, self.count - len(found))
+        # A small basis with restarts takes hardly more steps than a large one, and cheaper ones.
+        missing, capacity = self.count - len(found), 3 * self.count + 40
+        lanczos = Lanczos(apply, start, found.left, self.count, missing, capacity)
         # To be among the largest, the i-th new value must displace the i-th last of those found.
         thresholds = np.full(self.count, self.floor**2)
-        thresholds[self.count - len(found) :] = found.values[::-1] ** 2 * (1 + _TOLERANCE)
-        steps = max(self.count - len(found), 1)
+        thresholds[missing:] = found.values[::-1] ** 2 * (1 + _TOLERANCE)
+        steps, restarts = max(missing, 1), 0
         while True:
             ritz, coordinates, residuals = lanczos.advance(steps)
             top = ritz[: self.count]
             wanted = np.flatnonzero(top > np.maximum(thresholds[: len(top)], GRAM_RANGE * top[0]))
             errors = residuals[wanted] / ritz[wanted]
             steps = self._steps_ahead(lanczos, errors) if len(wanted) else 1
-            if lanczos.finished:
-                break
-            if (errors <= _TOLERANCE).all() and (
-                len(wanted) or _nothing_above(thresholds[0], ritz, lanczos.couplings)
+            settled = errors <= _TOLERANCE
+            if settled.all() and (
+                len(wanted)
+                or lanczos.finished
+                or _nothing_above(thresholds[0], ritz, lanczos.couplings)
             ):
                 break
-        settled, unsettled = wanted[errors <= _TOLERANCE], wanted[errors > _TOLERANCE]
-        left = lanczos.vectors(coordinates[settled])
+            if lanczos.finished:
+                if (restarts := restarts + 1) > _MOST_RESTARTS:
+                    break
+                lanczos.restart(ritz, coordinates)
+        if len(wanted) and not settled.any():
+            raise Refusal(
+                "not_converged",
+                "The leading singular values lie too close together to be told apart. "
+                "Use a shorter `window` or fewer `components`.",
+            )
+        left = lanczos.vectors(coordinates[wanted[settled]])
         # A trace of a strong vector in a weak one would be magnified in the right vector.
         left = np.linalg.inv(np.linalg.cholesky(left @ left.T)) @ left
-        resume = lanczos.vectors(coordinates[unsettled[0]]) if len(unsettled) else None
-        return self.trajectory.triples_of(left, found), resume
+        return self.trajectory.triples_of(left, found)
 
     def _gram_beside(self, found: Triples) -> Callable[[Floats], Floats]:
         """The product with H Hᵀ, for vectors that are orthogonal to those `found`."""
