@@ -40,6 +40,8 @@ _FAULT_OF = {"no_usable_curves": "too_much_lost", "flash_outside_recording": "to
 PLANNING_SERIES = 20
 """Once it has so many, a curve is checked against the dataset's first series; before, by itself."""
 
+_Retake = dict[str, Any] | None
+
 
 class Collecting:
     def __init__(self, database: Database, datasets: Datasets) -> None:
@@ -117,27 +119,33 @@ class Collecting:
         found = origin.first_rows(self._database, _of_request)
         return _answer(found) if found else None
 
-    def _retakes(self, dataset: Any, series: SeriesSet) -> list[dict[str, Any] | None]:
+    def _retakes(self, dataset: Any, series: SeriesSet) -> list[_Retake]:
         signal, preparation = dataset["summary"]["signal"], None
         if dataset["summary"]["series_count"] + dataset["appended"] >= PLANNING_SERIES:
             with suppress(Refusal):
                 preparation = self._plan(dataset["id"], dataset["document_id"])
-        if not preparation:
-            return [_alone(signal, series.take([row])) for row in range(len(series))]
-        # The first series may have been longer than the rest will be.
-        enough = LEAST_SPAN * np.ptp(preparation.times)
-        return [
-            _alone(signal, series.take([row]))
-            if own and own["reasons"] == ["too_short"] and np.ptp(series.times_of(row)) > enough
-            else own
-            for row, own in enumerate(_faults(preparation, series))
-        ]
+        if preparation:
+            return _against(preparation, signal, series)
+        retakes, sound = list[_Retake](), list[int]()
+        for row in range(len(series)):
+            retakes.append(_alone(signal, series.take([row])))
+            if retakes[-1]:
+                continue
+            sound.append(row)
+            if len(sound) == PLANNING_SERIES and (rest := range(row + 1, len(series))):
+                with suppress(Refusal):  # the rest is checked at once, as a later request would be
+                    preparation = self._plan_of(dataset["id"], more=series.take(sound))
+                    return retakes + _against(preparation, signal, series.take(rest))
+        return retakes
 
-    def _plan_of(self, id: str, _document_id: str) -> Preparation:
+    def _plan_of(
+        self, id: str, _document_id: str = "", more: SeriesSet | None = None
+    ) -> Preparation:
         data = self._datasets.load(id).data
-        if len(data) < PLANNING_SERIES:  # raised, so that it is not cached
+        series = data.series.followed_by(more) if more else data.series
+        if len(series) < PLANNING_SERIES:  # raised, so that it is not cached
             raise Refusal("too_few_subjects", "Most of the series so far were retakes.")
-        return plan_preparation(data[:PLANNING_SERIES].series, data.known_signal())
+        return plan_preparation(series.take(range(PLANNING_SERIES)), data.known_signal())
 
 
 def _room_for(dataset: Any, series: SeriesSet) -> tuple[range, int]:
@@ -196,7 +204,18 @@ def _times_for(summary: dict[str, Any], length: int, _onset: float) -> Floats:
     raise Refusal("times_missing", "has no `times`. Send one time for each sample.")
 
 
-def _alone(signal: Signal, series: SeriesSet) -> dict[str, Any] | None:
+def _against(preparation: Preparation, signal: Signal, series: SeriesSet) -> list[_Retake]:
+    # The first series may have been longer than the rest will be.
+    enough = LEAST_SPAN * np.ptp(preparation.times)
+    return [
+        _alone(signal, series.take([row]))
+        if own and own["reasons"] == ["too_short"] and np.ptp(series.times_of(row)) > enough
+        else own
+        for row, own in enumerate(_faults(preparation, series))
+    ]
+
+
+def _alone(signal: Signal, series: SeriesSet) -> _Retake:
     try:
         return _faults(plan_preparation(series, signal), series)[0]
     except Refusal as refusal:
@@ -205,7 +224,7 @@ def _alone(signal: Signal, series: SeriesSet) -> dict[str, Any] | None:
         return {"reasons": [reason], "message": message}
 
 
-def _faults(preparation: Preparation, series: SeriesSet) -> list[dict[str, Any] | None]:
+def _faults(preparation: Preparation, series: SeriesSet) -> list[_Retake]:
     measured = Measured.of(preparation.apply(series))
     reasons = (
         None if sound else measured.reasons(row) for row, sound in enumerate(measured.judged)
