@@ -160,10 +160,12 @@ def test_it_works_behind_a_path_prefix(server, dataset, names_prefix):
         ({"eyes": ["left"] * 500, "onsets": np.arange(500.0)}, b""),
     ],
 )
-def test_large_series_travel_compactly_where_nothing_is_lost(api, extras, start):
+def test_large_series_travel_compactly_where_nothing_is_lost(api, monkeypatch, extras, start):
     values, times = np.random.default_rng(5).normal(5, size=(500, 200)), np.arange(200) / 30
     values[3, -1] = np.nan
     data = fs.Data(SeriesSet.of(values, times, **extras), "pupil_mm")
+    assert ("files" in compact_body(data)) == (start == b"\x93NUM")
+    monkeypatch.setattr("factorscreen.client.encoding.LARGE_NAMED_VALUES", values.size)
     files = compact_body(data).get("files")
     assert (files["file"][1].read(4) if files else b"") == start
     stored = list(api.series(api.upload(data)))

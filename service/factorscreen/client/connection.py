@@ -14,6 +14,7 @@ from typing import Any
 from urllib.parse import quote
 
 import httpx
+import orjson
 
 from factorscreen.errors import (
     Conflict,
@@ -75,7 +76,6 @@ class Connection:
         """The answer's JSON. A request that was turned away is repeated. After an outage, when it
         may have taken effect, only a read or a request with an `Idempotency-Key` is."""
         request = self._http.build_request(method, path, params=given(query), **parts)
-        request.read()  # encoded once, so that each attempt sends the same bytes
         repeatable = method == "GET" or "Idempotency-Key" in request.headers
         if_down = self.retry_for if retry_for is None else retry_for
         if_busy = max(if_down, BUSY_SECONDS) if retry_for is None else retry_for
@@ -120,9 +120,9 @@ class Connection:
         if save_as:
             with save_as.open("wb") as file:
                 return file.writelines(response.iter_bytes())
-        response.read()
+        content = response.read()
         try:
-            return None if response.status_code == httpx.codes.NO_CONTENT else response.json()
+            return None if response.status_code == httpx.codes.NO_CONTENT else orjson.loads(content)
         except ValueError:
             detail = f"{self.url} did not answer with JSON. Check the URL."
             raise Refusal("unexpected_answer", detail) from None

@@ -17,13 +17,16 @@ from factorscreen.series.json_series import from_series_set
 from factorscreen.series.series_set import SeriesSet, default_variables
 
 LARGE_VALUES = 100_000
+LARGE_NAMED_VALUES = 1_000_000  # these need Parquet, whose reader takes long to start
 MAX_FORM_TIMES = 40_000  # a form's field holds 1 MB
 
 
 def compact_body(data: Data, **others: Any) -> Body:
     """A binary file if the server would read exactly these series from it, and else JSON."""
     series = data.series
-    if series.values.size >= LARGE_VALUES and not data.device:  # a form has no field for it
+    named = any(any(getattr(series, field)) for field in TEXT_FIELD_OF.values())
+    large = LARGE_NAMED_VALUES if named else LARGE_VALUES
+    if series.values.size >= large and not data.device:  # a form has no field for it
         stated = _setup(data)
         if series.times is not None and series.times.size <= MAX_FORM_TIMES:
             stated["times"] = series.times[0].tolist()
