@@ -1,25 +1,28 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
-import typer
+from factorscreen.server import loading
 
-from factorscreen_api.cli import (
-    activating,
-    admin,
-    analyses,
-    baselines,
-    collecting,
-    datasets,
-    fitting,
-    jobs,
-    models,
-    monitoring,
-    options,
-    records,
-    screenings,
-    server,
-    simulate,
-    webhooks,
-)
+with loading.for_good():
+    import typer
+
+    from factorscreen_api.cli import (
+        activating,
+        admin,
+        analyses,
+        baselines,
+        collecting,
+        datasets,
+        fitting,
+        jobs,
+        models,
+        monitoring,
+        options,
+        records,
+        screenings,
+        server,
+        simulate,
+        webhooks,
+    )
 
 app = typer.Typer(
     help="Fit factor models to series of curves, and screen pupillograms against them.",
