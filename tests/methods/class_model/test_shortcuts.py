@@ -36,10 +36,10 @@ def test_blocks_of_deviations_keep_each_subject_whole() -> None:
     assert sittings.repeats(chosen) == len(expected) - len(people)
 
 
-@pytest.mark.parametrize("last_spread", [1, 0])
-def test_held_out_statistics_are_those_of_the_published_fit(last_spread: int) -> None:
+@pytest.mark.parametrize(("points", "last_spread"), [(12, 1), (12, 0), (101, 1)])
+def test_held_out_statistics_are_those_of_the_published_fit(points: int, last_spread: int) -> None:
     rng = np.random.default_rng(0)
-    curves = rng.standard_normal((200, 12)) + 2 * rng.standard_normal((200, 1))
+    curves = rng.standard_normal((200, points)) + 2 * rng.standard_normal((200, 1))
     curves[:, -1] *= last_spread
     cohort = cohort_of(curves)
     held = assign_folds([cohort])[0] == 0

@@ -76,10 +76,11 @@ def _cross_fit(
         measures = [_measure(part, each, fold) for each in classes]
         for each, statistics, own in zip(classes, held_out, measures, strict=True):
             statistics[each.rows(fold)] = part.statistics(own)
+        places = np.cumsum(reference.folds == fold) - 1
         for (rows, earlier), statistics in zip(trials, returning, strict=True):
-            inside, places = reference.folds[rows] == fold, reference.rows(fold).searchsorted
+            inside = np.flatnonzero(reference.folds[rows] == fold)
             statistics[inside] = _with_history(
-                part, measures[0], places(rows[inside]), places(earlier[inside])
+                part, measures[0], places[rows[inside]], places[earlier[inside]]
             )
         progress((fold + 1) / FOLDS)
     lengths = [HeldOut(0, held_out[0], subjects)] + [

@@ -1,6 +1,7 @@
 """The rule of Garbaruk et al. (2017): sample estimates, no ridge, and χ² quantiles as limits."""
 
 import numpy as np
+from scipy.linalg.lapack import dtrtri
 from scipy.special import chdtri
 
 from factorscreen.arrays import Floats
@@ -67,8 +68,8 @@ def _fit_for_statistics(moments: Moments, factors: int, extraction: Extraction) 
     Cholesky's factor gives such axes far sooner than the eigenvectors do.
     """
     rms, correlation = moments.standardised()
-    try:  # not by SciPy, whose own BLAS threads would fight with NumPy's
-        axes = np.linalg.inv(np.linalg.cholesky(correlation)).T
+    try:
+        axes = _triangular_inverse(np.asarray(np.linalg.cholesky(correlation).T, np.float64))
     except np.linalg.LinAlgError:
         return fit_published(moments, factors, extraction)
     # The traces of R and R⁻¹ bound the ratio of its eigenvalues. In doubt, those decide.
@@ -77,6 +78,18 @@ def _fit_for_statistics(moments: Moments, factors: int, extraction: Extraction) 
     start = leading_axes(correlation, factors) if extraction == "principal_axis" else None
     loadings = loadings_of(correlation, rms, factors, extraction, start, TOLERANCE)
     return FactorModel(moments.means, rms, loadings, axes, np.ones(len(rms)), 0.0, guard=None)
+
+
+def _triangular_inverse(upper: Floats) -> Floats:
+    """By halves, until SciPy uses none of its own BLAS threads, which would fight with NumPy's."""
+    half = len(upper) // 2
+    if half < 50:
+        return dtrtri(upper)[0]
+    inverse = np.zeros_like(upper)
+    inverse[:half, :half] = first = _triangular_inverse(upper[:half, :half])
+    inverse[half:, half:] = last = _triangular_inverse(upper[half:, half:])
+    inverse[:half, half:] = -first @ upper[:half, half:] @ last
+    return inverse
 
 
 def published_rejections(cohort: Cohort, options: RuleOptions, factors: int) -> Rate | None:
