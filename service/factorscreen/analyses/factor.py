@@ -23,7 +23,7 @@ from factorscreen.analyses.sizes import check_cells
 from factorscreen.arrays import Floats, Progress
 from factorscreen.errors import Refusal
 from factorscreen.limits import MAX_VARIABLES
-from factorscreen.methods.centring import standardize
+from factorscreen.methods.centring import centre
 from factorscreen.methods.extraction import (
     Factors,
     check_factors,
@@ -76,11 +76,11 @@ def check(options: FactorOptions, series: SeriesSet) -> Observations | _Matrix:
 def run(options: FactorOptions, series: SeriesSet, progress: Progress) -> FactorFindings:
     source = check(options, series)
     if isinstance(source, Observations):
-        standardized, means, scales = standardize(source.rows, source.variables)
-        correlation, count = correlation_of(standardized), len(standardized)
+        (centred, means), count = centre(source.rows), len(source.rows)
+        correlation, scales = correlation_of(centred, means, source.variables)
         described = source.described(options) | {"means": means, "scales": scales}
     else:
-        standardized, correlation, count = None, source.correlation, options.observations or 0
+        centred, correlation, count = None, source.correlation, options.observations or 0
         described = {"variables": source.variables}
     width = len(correlation)
     values, vectors = np.linalg.eigh(correlation)
@@ -122,7 +122,7 @@ def run(options: FactorOptions, series: SeriesSet, progress: Progress) -> Factor
         goodness_of_fit=fit,
         score_method=method,
         score_weights=weights,
-        scores=None if standardized is None else standardized @ weights,
+        scores=None if centred is None else centred @ (weights / scales[:, None]),
     )
     findings.warnings = _warnings(options, findings, found)
     return findings

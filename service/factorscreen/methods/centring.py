@@ -25,15 +25,6 @@ def column_deviations(centred: Floats) -> Floats:
     return np.sqrt(np.einsum("ij,ij->j", centred, centred) / (len(centred) - 1))
 
 
-def standardize(rows: Floats, names: Sequence[str]) -> tuple[Floats, Floats, Floats]:
-    """The z-scores of `rows`, and the columns' means and standard deviations."""
-    centred, means = centre(rows)
-    deviations = column_deviations(centred)
-    refuse_constants(is_flat(deviations, EPSILON * np.abs(means)), names, "Leave it out.")
-    centred /= deviations
-    return centred, means, deviations
-
-
 def is_flat(spreads: Floats, rounding: Floats) -> Bools:
     """Where a spread is no more than rounding error."""
     return spreads <= rounding + _UNDERFLOW

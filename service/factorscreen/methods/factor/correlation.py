@@ -6,15 +6,20 @@ import numpy as np
 
 from factorscreen.arrays import Floats
 from factorscreen.errors import Refusal
+from factorscreen.methods.centring import EPSILON, is_flat, refuse_constants
 
 _TOLERANCE = 1e-8
 _SINGLE_PRECISION = 1e-6
 
 
-def correlation_of(standardized: Floats) -> Floats:
-    correlation = standardized.T @ standardized / (len(standardized) - 1)
+def correlation_of(centred: Floats, means: Floats, names: Sequence[str]) -> tuple[Floats, Floats]:
+    """The correlations and the standard deviations of columns that have lost their `means`."""
+    covariance = centred.T @ centred / (len(centred) - 1)
+    deviations = np.sqrt(covariance.diagonal())
+    refuse_constants(is_flat(deviations, EPSILON * np.abs(means)), names, "Leave it out.")
+    correlation = covariance / np.outer(deviations, deviations)
     np.fill_diagonal(correlation, 1)
-    return correlation
+    return correlation, deviations
 
 
 def as_correlation(table: Floats) -> Floats | None:
