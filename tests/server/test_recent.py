@@ -56,8 +56,8 @@ def test_the_cache_agrees_with_the_records(tmp_path, monkeypatch, seed):
             now, chance = START + timedelta(hours=5 * step), rng.random()
             moment = now - timedelta(days=int(rng.integers(5))) * (chance > 0.9)
             version = versions[rng.choice(3, p=[0.8, 0.1, 0.1])]
-            screen(other if chance < 0.05 else ours, version, moment)
-            if 0.05 <= chance < 0.12:
+            screen(other if rng.random() < 0.4 else ours, version, moment)
+            if chance < 0.07:
                 outcome = OutcomeRequest(outcome=str(rng.choice(["void", "cleared"])))
                 set_outcome(other, GATE, ids[0], outcome)
             elif step == 50:
@@ -69,13 +69,14 @@ def test_the_cache_agrees_with_the_records(tmp_path, monkeypatch, seed):
                 (now + timedelta(hours=rng.uniform(-9, 9))).isoformat(), "morning", 0
             )
             questions = [(f"p{person}", asked) for person in range(PEOPLE)]
-            recent.check()
+            recent.catch_up()
             cached, stored = (
                 own.recall(versions[0], questions) for own in (recent, ours.histories)
             )
             for kept, read in zip(cached, stored, strict=True):
                 assert [day.occasion for day in kept] == [day.occasion for day in read]
-                assert np.allclose([d.coordinates for d in kept], [d.coordinates for d in read])
+                tables = ([np.frombuffer(day.coordinates) for day in own] for own in (kept, read))
+                assert np.allclose(*tables)
             assert np.array_equal(
                 *(own.offset(versions[0], "gate", asked.moment) for own in (recent, ours.histories))
             )

@@ -7,7 +7,7 @@ import numpy as np
 
 from factorscreen.arrays import Floats
 from factorscreen.methods.class_model import BAND_WIDTH, EFFECTS, ClassModel, Expectation
-from factorscreen.models.histories import expectation_of
+from factorscreen.models.histories import as_table, expectation_of
 
 COMPARED_DAYS, LEAST_DAYS = 10, 5
 SLIDE_ERRORS, LEAST_SLIDE = 4.0, 0.08
@@ -23,8 +23,10 @@ class Course(NamedTuple):
     upper: Floats
 
 
-def course(model: ClassModel, coordinates: Floats, histories: Sequence[Sequence[Floats]]) -> Course:
-    traits = model.profile.traits
+def course(
+    model: ClassModel, visits: Sequence[bytes], histories: Sequence[Sequence[bytes]]
+) -> Course:
+    traits, coordinates = model.profile.traits, as_table(model, visits)
     assert traits
     expected = expectation_of(model, histories)
     from_class = expected._replace(means=np.zeros_like(expected.means))
@@ -33,7 +35,7 @@ def course(model: ClassModel, coordinates: Floats, histories: Sequence[Sequence[
     return Course(levels, middle, middle - reach, middle + reach)
 
 
-def slide(model: ClassModel, earliest: Sequence[Floats], latest: Sequence[Floats]) -> Floats:
+def slide(model: ClassModel, earliest: Sequence[bytes], latest: Sequence[bytes]) -> Floats:
     """How far each effect has moved between two sets of days; 0 where that is not clear.
 
     A history follows its person, so no single visit shows a change that came slowly.
@@ -42,7 +44,8 @@ def slide(model: ClassModel, earliest: Sequence[Floats], latest: Sequence[Floats
     if not (traits and traits.memory) or min(len(earliest), len(latest)) < LEAST_DAYS:
         return np.zeros(len(EFFECTS))
     scales = np.maximum(*expectation_of(model, [earliest, latest]).scales)[None]
-    before = Expectation(np.array([model.remembers]), np.mean([earliest], axis=1), scales)
-    moved = traits.departures(np.mean([latest], axis=1), before)[0]
+    first, last = (as_table(model, own).mean(axis=0, keepdims=True) for own in (earliest, latest))
+    before = Expectation(np.array([model.remembers]), first, scales)
+    moved = traits.departures(last, before)[0]
     errors = traits.departure_errors(before)[0] * np.sqrt(1 / len(earliest) + 1 / len(latest))
     return np.where(abs(moved) > np.maximum(SLIDE_ERRORS * errors, LEAST_SLIDE), moved, 0)

@@ -16,8 +16,8 @@ class Accepted(NamedTuple):
     """A visit that belongs to its person's history."""
 
     occasion: Occasion
-    coordinates: Floats
-    """Free of any station's offset."""
+    coordinates: bytes
+    """Doubles, free of any station's offset; none if the model cannot measure the visit."""
 
 
 Question = tuple[str, Occasion]
@@ -68,7 +68,7 @@ def expect(
                 subject, occasion = questions[row]
                 if own[subject] and own[subject][-1].occasion.day == occasion.day:
                     own[subject].pop()  # only a day's last counts
-                own[subject].append(Accepted(occasion, measures.coordinates[row]))
+                own[subject].append(Accepted(occasion, measures.coordinates[row].tobytes()))
     return expected
 
 
@@ -83,16 +83,22 @@ def latest_days(earlier: Iterable[Accepted], now: Occasion, most: int) -> list[A
     return list(days.values())
 
 
-def expectation_of(model: ClassModel, histories: Sequence[Sequence[Floats]]) -> Expectation:
+def expectation_of(model: ClassModel, histories: Sequence[Sequence[bytes]]) -> Expectation:
     traits = model.profile.traits
     assert traits
-    counts = np.array([len(history) for history in histories], np.int64)
+    packed, width = list(map(b"".join, histories)), len(traits.between)
+    counts = np.array(list(map(len, packed)), np.int64) // traits.between.nbytes
     if not counts.any():
-        return Expectation.of_strangers(len(counts), len(traits.between))
-    earlier = np.full((len(counts), counts.max(), len(traits.between)), np.nan)
-    known = np.concatenate([one for own in histories for one in own])
-    earlier[np.arange(counts.max()) < counts[:, None]] = known.reshape(-1, len(traits.between))
+        return Expectation.of_strangers(len(counts), width)
+    earlier = np.full((len(counts), counts.max(), width), np.nan)
+    earlier[np.arange(counts.max()) < counts[:, None]] = as_table(model, packed)
     return traits.expect(earlier, counts)
+
+
+def as_table(model: ClassModel, coordinates: Iterable[bytes]) -> Floats:
+    """Visit × coordinate."""
+    assert model.profile.traits
+    return np.frombuffer(b"".join(coordinates)).reshape(-1, len(model.profile.traits.between))
 
 
 def _rounds(questions: dict[int, Question]) -> list[list[int]]:

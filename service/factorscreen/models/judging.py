@@ -1,6 +1,6 @@
-"""An assessment as the fields of `Verdict`. For speed they are built by column, as structs."""
+"""An assessment as the fields of `Verdict`. For speed they are built by column."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import compress
 from typing import Any
@@ -8,104 +8,73 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from factorscreen.arrays import Floats, Ints
-from factorscreen.methods.class_model import DISTANCES, EFFECTS, Explanation, explain
+from factorscreen.arrays import Ints
+from factorscreen.methods.class_model import DISTANCES, Explanation, explain
 from factorscreen.models.assessment import UNMEASURED, Assessment
-from factorscreen.models.measuring import Measured
 from factorscreen.models.messages import member_message, non_member_message, retake_message
 from factorscreen.models.screener import Screener
-from factorscreen.series.pupil.parameters import PARAMETERS
+from factorscreen.models.shares import as_changes, as_shares
+from factorscreen.models.verdict_numbers import numbers_of
 
 Fields = dict[str, Any]
 
 _OF_A_RETAKE: Fields = {
-    **{"decision": "retake", "signs": {}, "history": 0},
+    **{"decision": "retake", "history": 0},
     **dict.fromkeys(("alternatives", "stretches", "excess_factors"), ()),
 }
 
 
-def judge(assessment: Assessment) -> list[Fields]:
-    """One verdict for each curve, in order, without the fields that identify the series."""
-    columns = verdict_columns(assessment)
-    return msgspec.to_builtins(as_structs(columns, columns.values()))
-
-
-def verdict_columns(assessment: Assessment) -> dict[str, list[Any]]:
-    measured, places = assessment.pooled.measured, assessment.places.tolist()
-    columns, filled = _by_visit(assessment), measured.filled_shares.tolist()
+def words_of(assessment: Assessment) -> dict[str, list[Any]]:
+    """A column for each field that `numbers_of` leaves out, with a row for each curve."""
+    columns, places = _by_visit(assessment), assessment.places.tolist()
     if places != list(range(len(columns["decision"]))):
         for name, column in columns.items():
             column.append(_OF_A_RETAKE.get(name))  # at `UNMEASURED`
             columns[name] = [column[place] for place in places]
-    for row in np.flatnonzero(~measured.judged | (assessment.places == UNMEASURED)).tolist():
-        filled[row] = None
-        if places[row] == UNMEASURED:
+        for row in np.flatnonzero(assessment.places == UNMEASURED).tolist():
             columns["reasons"][row] = reasons = assessment.retake_reasons(row)
             columns["message"][row] = retake_message(reasons)
-    columns |= {"parameters": _parameters(assessment.screener, measured), "filled_share": filled}
     return columns
 
 
-def as_shares(screener: Screener, effects: Floats) -> list[Fields | None]:
-    """Rows of `EFFECTS` as the fields of `Effects`; None where the signal shows none."""
-    traits = screener.model.profile.traits
-    shown = [own.any() for own in traits.effects] if traits else []
-    if not any(shown):
-        return [None] * len(effects)
-    shares = np.expm1(effects.clip(-5, 5)).round(4).T.tolist()
-    columns = (own if can else [None] * len(own) for own, can in zip(shares, shown, strict=True))
-    return msgspec.to_builtins(as_structs(EFFECTS, columns))
+def as_json(assessment: Assessment, words: Mapping[str, Sequence[Any]]) -> list[bytes]:
+    """Each curve's verdict. `words` has the columns of `words_of`, and any others."""
+    heads = map(msgspec.json.encode, map(_struct_type(*words), *words.values()))
+    parts = zip(heads, *numbers_of(assessment), strict=True)
+    return [b"%b,%b,%b}" % (head[:-1], visit, curve) for head, visit, curve in parts]
 
 
-def as_changes(screener: Screener, effects: Floats) -> list[Fields | None]:
-    """Like `as_shares`, with None also for a row of zeros."""
-    if not effects.any():
-        return [None] * len(effects)
-    return [own if own and any(own.values()) else None for own in as_shares(screener, effects)]
-
-
-def as_structs(names: Iterable[str], columns: Iterable[Iterable[Any]]) -> list[Any]:
-    return list(map(_struct_type(*names), *columns))
-
-
-@lru_cache(256)
+@lru_cache
 def _struct_type(*names: str) -> Any:
     return msgspec.defstruct("Fields", names, gc=False)
 
 
 def _by_visit(assessment: Assessment) -> dict[str, list[Any]]:
     screener, judgement = assessment.screener, assessment.judgement
-    limits, signs = list(screener.model.limits), screener.model.profile.signs
-    statistics, history = judgement.statistics.T.tolist(), assessment.expected.visits.tolist()
-    count, of_signs = len(history), statistics[len(DISTANCES) :][: len(signs)]
-    messages = {visits: member_message(visits) for visits in set(history)}
+    history = assessment.expected.visits.tolist()
+    count, messages = len(history), {visits: member_message(visits) for visits in set(history)}
     columns: dict[str, list[Any]] = {
         "decision": ["member"] * count,
         "reasons": [()] * count,
         "message": [messages[visits] for visits in history],
-        "chi2_u": statistics[0],
-        "chi2_f": statistics[1],
-        "p_value": judgement.p_values.tolist(),
-        "score": judgement.scores.tolist(),
-        "statistics": [
-            dict(zip(limits, own, strict=True)) for own in zip(*statistics, strict=True)
-        ],
-        "signs": as_structs(signs, of_signs) if signs else [{}] * count,
         "history": history,
-        "change": as_shares(screener, assessment.departures),
         "station_offset": as_changes(screener, assessment.offsets),
-        "factors": assessment.corrected.factors.tolist(),
         "alternatives": _alternatives(assessment) or [()] * count,
         "stretches": [()] * count,
         "excess_factors": [()] * count,
     }
-    outside = np.flatnonzero(~judgement.members)
-    explanations, exceeded = _explanations(assessment, outside), judgement.exceeded[outside]
-    for place, explanation, own in zip(
-        outside.tolist(), explanations, exceeded.tolist(), strict=True
+    if not len(outside := np.flatnonzero(~judgement.members)):
+        return columns
+    for place, explanation, exceeded, change in zip(
+        outside.tolist(),
+        _explanations(assessment, outside),
+        judgement.exceeded[outside].tolist(),
+        as_shares(screener, assessment.departures[outside]),
+        strict=True,
     ):
         fields = {name: column[place] for name, column in columns.items()}
-        fields |= {"decision": "non_member", "reasons": list(compress(limits, own))}
+        reasons = list(compress(screener.model.limits, exceeded))
+        fields |= {"decision": "non_member", "reasons": reasons, "change": change}
         fields |= _explained(screener, explanation, history[place])
         fields["message"] = non_member_message(screener, fields)
         for name, column in columns.items():
@@ -115,8 +84,6 @@ def _by_visit(assessment: Assessment) -> dict[str, list[Any]]:
 
 def _explanations(assessment: Assessment, outside: Ints) -> list[Explanation]:
     screener, judgement = assessment.screener, assessment.judgement
-    if not len(outside):
-        return []
     signs = judgement.exceeded[outside, len(DISTANCES) :][:, : len(screener.model.profile.signs)]
     personal = (assessment.expected.visits[outside] > 0) & ~judgement.exceeded[outside, 0]
     return explain(
@@ -164,15 +131,3 @@ def _alternatives(assessment: Assessment) -> list[tuple[Fields, ...]]:
             ]
         )
     return list(zip(*columns, strict=True))
-
-
-def _parameters(screener: Screener, measured: Measured) -> list[Any]:
-    measures, faults = measured.prepared.parameters, measured.prepared.faults
-    if not measures.shape[1]:
-        return [None] * len(faults)
-    values, percentiles = measures[:, : len(PARAMETERS)], screener.percentiles(measures).round(1)
-    pairs = zip(values.T.tolist(), percentiles.T.tolist(), strict=True)
-    found = as_structs(PARAMETERS, (as_structs(("value", "percentile"), pair) for pair in pairs))
-    for row in np.flatnonzero(faults).tolist():
-        found[row] = None
-    return found

@@ -88,7 +88,9 @@ def _try_out(screener: Screener) -> None:
         measures = model.measure(curves, features)
         expected = Expectation.of_strangers(*measures.coordinates.shape)
         if model.remembers:
-            expected = expectation_of(model, [[measures.coordinates[0]] * model.remembers])
+            expected = expectation_of(
+                model, [[measures.coordinates[0].tobytes()] * model.remembers]
+            )
         statistics = model.judge(measures, expected).statistics
         explain(model, curves, model.ranges(measures, expected), np.zeros(1, bool), len(times))
         for other in model.alternatives:

@@ -34,7 +34,8 @@ def recall_from(screener: Screener, earlier: SeriesSet, series: SeriesSet) -> Re
         occasion = (
             Occasion.of(at, visit, 0) if moment_of(at) else Occasion(LONG_AGO + row, -row, None)
         )
-        visits[earlier.subjects[row]].append(Accepted(occasion, pooled.measures.coordinates[place]))
+        coordinates = pooled.measures.coordinates[place].tobytes()
+        visits[earlier.subjects[row]].append(Accepted(occasion, coordinates))
     for own in visits.values():
         own.sort(key=_newest_first)
 

@@ -8,13 +8,12 @@ from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
-import orjson
 from numpy.typing import NDArray
 
 from factorscreen.arrays import Floats, Ints
 from factorscreen.deferred import pl
 from factorscreen.models.assessment import Assessment
-from factorscreen.models.judging import Fields, judge
+from factorscreen.models.judging import Fields, as_json, words_of
 from factorscreen.models.verdicts import Verdict
 from factorscreen.series.series_set import SeriesSet
 from factorscreen.tabular import Tabular
@@ -83,11 +82,11 @@ class Screened(Tabular, Sequence[Verdict]):
 
     @property
     def reasons(self) -> list[list[str]]:
-        return [list(row["reasons"]) for row in self._rows]
+        return list(map(list, self._words["reasons"]))
 
     @property
     def message(self) -> list[str]:
-        return [row["message"] for row in self._rows]
+        return list(self._words["message"])
 
     def __len__(self) -> int:
         return len(self.subject)
@@ -103,8 +102,7 @@ class Screened(Tabular, Sequence[Verdict]):
         """One curve's verdict; or those of a slice, a mask or a list of positions."""
         if not isinstance(row, int | np.integer):
             return [self[place] for place in np.arange(len(self))[row].tolist()]
-        names = {"series_id": self.series_id[row], "subject": self.subject[row]}
-        return Verdict.model_validate_json(orjson.dumps(names | self._rows[row]))
+        return Verdict.model_validate_json(self._rows[row])
 
     def to_polars(self) -> pl.DataFrame:
         """A row for each curve."""
@@ -124,5 +122,10 @@ class Screened(Tabular, Sequence[Verdict]):
         return [", ".join(f"{counts[name]:,} {name}" for name in sorted(_DECISIONS.tolist()))]
 
     @cached_property
-    def _rows(self) -> list[Fields]:
-        return judge(self._assessment)
+    def _words(self) -> dict[str, list[Any]]:
+        return words_of(self._assessment)
+
+    @cached_property
+    def _rows(self) -> list[bytes]:
+        names = {"series_id": self.series_id, "subject": self.subject}
+        return as_json(self._assessment, names | self._words)

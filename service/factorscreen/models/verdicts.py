@@ -1,4 +1,4 @@
-"""The schema of a verdict. For speed, `judging` builds structs of the same shape."""
+"""The schema of a verdict. For speed, `judging` writes its JSON directly."""
 
 from typing import Literal
 

@@ -10,7 +10,7 @@ from sqlalchemy import select
 
 from factorscreen.errors import Refusal
 from factorscreen.models.assessment import assess, pool_visits
-from factorscreen.models.judging import Fields, judge
+from factorscreen.models.judging import Fields, words_of
 from factorscreen.resources.replays import Change, Replay, ReplayFilter
 from factorscreen.resources.scopes import Scope
 from factorscreen.series.timestamps import from_microseconds
@@ -84,7 +84,8 @@ def _verdicts(service: Service, candidate: Version, records: Sequence[Any]) -> l
         offsets=offsets_of(records) if screener.model.station_rule else None,
         accepted=np.zeros(len(series), bool),  # those that were accepted are in the records
     )
-    return judge(assessment)
+    words = words_of(assessment)
+    return [dict(zip(words, row, strict=True)) for row in zip(*words.values(), strict=True)]
 
 
 def _change(row: Any, verdict: Fields) -> Change:

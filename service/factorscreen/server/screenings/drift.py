@@ -15,8 +15,8 @@ from factorscreen.errors import NotFound
 from factorscreen.methods.class_model import DRIFT_WINDOW, detect_drift
 from factorscreen.methods.class_model.drift import MOST_REPEATS, could_show_drift
 from factorscreen.methods.class_model.stations import correction
-from factorscreen.models.judging import as_changes
 from factorscreen.models.measuring import subject_codes
+from factorscreen.models.shares import as_changes
 from factorscreen.resources.drift import DriftReport, DriftStatus, StationDrift
 from factorscreen.resources.ids import new_id, time_of
 from factorscreen.server.models.catalog import Version

@@ -2,14 +2,13 @@
 own: a new version knows everybody at once, and an outcome or an erasure holds from its commit."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection
 
 from factorscreen.arrays import Floats
 from factorscreen.methods.class_model import EFFECTS
@@ -24,19 +23,17 @@ from factorscreen.server.screenings import judging_notes
 from factorscreen.server.store import visit_queries
 from factorscreen.server.store.database import Database
 from factorscreen.server.store.packing import unpack
-from factorscreen.server.store.visit_queries import StoredVisit
+from factorscreen.server.store.visit_queries import Order, StoredVisit
 
 NEVER = 2**62
 STATION_RECORDS = (100, 1500)
 """How far back a station's known people are sought: first a little, then at most."""
 SPARE_VISITS = 4  # so that a few days with two visits need no second query
-VISITS_AT_ONCE = 5000
-
+PEOPLE_AT_ONCE, VISITS_AT_ONCE = 1000, 5000
 
 SOME_DAY = Occasion(NEVER, 0, None)
 
-Day = Accepted | tuple[Occasion, None]
-"""A day's last accepted visit, with no coordinates if this version cannot measure it."""
+Day = tuple[Occasion, StoredVisit]
 
 
 class StationRecord(NamedTuple):
@@ -55,49 +52,42 @@ class Histories:
     catalog: Catalog
 
     def recall(self, version: Version, questions: Sequence[Question]) -> list[list[Accepted]]:
-        return list(map(measured_only, self.read(version, questions)))
-
-    def read(self, version: Version, questions: Sequence[Question]) -> list[list[Day]]:
-        if not questions:
-            return []
-        most = version.screener.model.remembers
-        with self.database.read() as connection:
-            found = [self.days(connection, version, *question, most) for question in questions]
-        known = self.coordinates(version, (visit for own in found for visit in own.values()))
-        return [
-            [
-                Accepted(at, known[one.id]) if one.id in known else (at, None)
-                for at, one in own.items()
+        histories = []
+        for start in range(0, len(questions), PEOPLE_AT_ONCE):
+            some = questions[start : start + PEOPLE_AT_ONCE]
+            found = self.days(version, some, version.screener.model.remembers)
+            known = self.coordinates(version, (visit for own in found for _, visit in own))
+            histories += [
+                [Accepted(at, known.get(visit.id, b"")) for at, visit in own] for own in found
             ]
-            for own in found
-        ]
+        return histories
 
     def days(
-        self,
-        connection: Connection,
-        version: Version,
-        subject: str,
-        now: Occasion,
-        most: int,
-        order: Literal["DESC", "ASC"] = "DESC",
-    ) -> dict[Occasion, StoredVisit]:
-        """One accepted visit of each of the subject's latest days before `now`, or earliest."""
-        days: dict[Hashable, tuple[Occasion, StoredVisit]] = {}
-        span, rising, size = [-NEVER, now.moment], order == "ASC", most + SPARE_VISITS
-        while len(days) < most:
-            page = visit_queries.accepted(connection, version.name, subject, span, order, size)
-            for visit in page:
-                occasion = Occasion.of(visit.recorded_at, visit.visit, visit.recorded)
-                if occasion.precedes(now) and self.alike(version, visit.version_id):
-                    days.setdefault(occasion.day, (occasion, visit))
-            if len(page) < size:
-                break
-            # Pass over the rest of a day that is known, however often the person was tested.
-            edges = day_around(visit.recorded_at, visit.recorded)
-            span[not rising] = edges[rising] if occasion.day in days else visit.recorded
-        return dict(islice(days.values(), most))
+        self, version: Version, questions: Sequence[Question], most: int, order: Order = "DESC"
+    ) -> list[list[Day]]:
+        """One accepted visit of each of the latest days before each occasion, or the earliest."""
+        found: list[dict[int, Day]] = [{} for _ in questions]
+        spans = {place: (who, -NEVER, now.moment) for place, (who, now) in enumerate(questions)}
+        rising, size = order == "ASC", most + SPARE_VISITS
+        while spans:
+            asked, spans = spans, {}
+            pages = visit_queries.accepted(
+                self.database, version.name, [*asked.values()], order, size
+            )
+            for (place, (who, since, until)), page in zip(asked.items(), pages, strict=True):
+                days, now = found[place], questions[place][1]
+                for visit in page:
+                    at = Occasion.of(visit.recorded_at, visit.visit, visit.recorded)
+                    if at.precedes(now) and self.alike(version, visit.version_id):
+                        days.setdefault(at.day, (at, visit))
+                if len(page) == size and len(days) < most:
+                    # Pass over the rest of a day that is known, however often they were tested.
+                    edges = day_around(visit.recorded_at, visit.recorded)
+                    edge = edges[rising] if at.day in days else visit.recorded
+                    spans[place] = (who, edge, until) if rising else (who, since, edge)
+        return [list(days.values())[:most] for days in found]
 
-    def coordinates(self, version: Version, visits: Iterable[StoredVisit]) -> dict[str, Floats]:
+    def coordinates(self, version: Version, visits: Iterable[StoredVisit]) -> dict[str, bytes]:
         """By id. Another version's visits are measured again, and left out if that fails."""
         known, others = {}, defaultdict[str, dict[str, StoredVisit]](dict)
         for visit in visits:
@@ -136,8 +126,7 @@ class Histories:
 
     def at_station(self, station: str, until: int, count: int) -> list[StationRecord]:
         """Newest first."""
-        with self.database.read() as connection:
-            found = visit_queries.at_station(connection, station, until, count)
+        found = visit_queries.at_station(self.database, station, until, count)
         return [
             StationRecord._make((*fields, judging and judging_notes.departure_in(judging)))
             for *fields, judging in found
@@ -151,7 +140,7 @@ class Histories:
 
     def _measure_again(
         self, version: Version, then: Version, visits: Sequence[StoredVisit]
-    ) -> dict[str, Floats]:
+    ) -> dict[str, bytes]:
         by_subject, screener = defaultdict(list), version.screener
         for visit in visits:
             by_subject[visit.subject].append(visit)
@@ -166,8 +155,4 @@ class Histories:
         pooled = pool_visits(screener, series, measured, codes_of(ids))
         offsets = judging_notes.offsets_of(rows)[pooled.rows]
         corrected = screener.corrected(pooled.measures.coordinates, offsets)
-        return {ids[row]: own for row, own in zip(pooled.rows.tolist(), corrected, strict=True)}
-
-
-def measured_only(days: list[Day]) -> list[Accepted]:
-    return [day for day in days if isinstance(day, Accepted)]
+        return {ids[row]: own.tobytes() for row, own in zip(pooled.rows, corrected, strict=True)}

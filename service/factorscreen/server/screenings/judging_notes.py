@@ -39,9 +39,9 @@ def notes_of(assessment: Assessment) -> list[bytes]:
     return [row.tobytes() for row in table.astype(_FLOAT)]
 
 
-def coordinates_in(stored: bytes) -> Floats:
+def coordinates_in(stored: bytes) -> bytes:
     """After the station's correction."""
-    return np.frombuffer(stored, _FLOAT, offset=(len(stored) + _HEAD * _FLOAT.itemsize) // 2)
+    return stored[(len(stored) + _HEAD * _FLOAT.itemsize) // 2 :]
 
 
 def departure_in(stored: bytes) -> bytes | None:

@@ -2,14 +2,13 @@
 
 from typing import Any
 
-import numpy as np
 import orjson
 from sqlalchemy import select
 
 from factorscreen.models.course import COMPARED_DAYS, course, slide
 from factorscreen.models.histories import Accepted, latest_days
-from factorscreen.models.judging import as_changes, as_shares
 from factorscreen.models.occasions import Occasion
+from factorscreen.models.shares import as_changes, as_shares
 from factorscreen.resources.base import Page
 from factorscreen.resources.people import PeopleFilter, Person, PersonSummary, PersonVisit
 from factorscreen.series.timestamps import from_microseconds
@@ -84,7 +83,7 @@ def _add_lines(
     accepted = [own for visit, own in measured if visit["accepted"] and model.remembers]
     days = (latest_days(accepted, own.occasion, model.remembers) for _, own in measured)
     histories = [[day.coordinates for day in own] for own in days]
-    lines = course(model, np.array([own.coordinates for _, own in measured]), histories)
+    lines = course(model, [own.coordinates for _, own in measured], histories)
     for name, line in zip(_LINES, lines, strict=True):
         for (visit, _), shares in zip(measured, as_shares(screener, line), strict=True):
             visit[name] = shares
@@ -92,19 +91,17 @@ def _add_lines(
 
 def _summary(service: Service, version: Version, subject: str) -> PersonSummary:
     histories, model = service.histories, version.screener.model
-    with service.database.read() as connection:
-        latest = histories.days(connection, version, subject, SOME_DAY, model.remembers)
-        # Half each, of a history that is too short for both to be full.
-        recent = list(latest)[: min(COMPARED_DAYS, len(latest) // 2)]
-        earliest = histories.days(connection, version, subject, SOME_DAY, len(recent), "ASC")
-    known = histories.coordinates(version, [*latest.values(), *earliest.values()])
+    (latest,) = histories.days(version, [(subject, SOME_DAY)], model.remembers)
+    # Half each, of a history that is too short for both to be full.
+    recent = latest[: min(COMPARED_DAYS, len(latest) // 2)]
+    (earliest,) = histories.days(version, [(subject, SOME_DAY)], len(recent), "ASC")
+    known = histories.coordinates(version, (visit for _, visit in latest + earliest))
     before, after = (
-        [known[visit.id] for visit in visits if visit.id in known]
-        for visits in (earliest.values(), [latest[day] for day in recent])
+        [known[visit.id] for _, visit in days if visit.id in known] for days in (earliest, recent)
     )
     moved = slide(model, before, after)
     return PersonSummary(
         subject=subject,
-        history=sum(visit.id in known for visit in latest.values()),
+        history=sum(visit.id in known for _, visit in latest),
         moved=as_changes(version.screener, moved[None])[0],
     )

@@ -9,7 +9,6 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple, Self, TypeVar
 
-import msgspec
 import numpy as np
 import orjson
 import prometheus_client
@@ -20,7 +19,7 @@ from factorscreen.errors import Conflict, Refusal, Unavailable
 from factorscreen.methods.class_model.stations import correction
 from factorscreen.models.assessment import Assessment, assess, pool_visits
 from factorscreen.models.curves import curves_for, series_for
-from factorscreen.models.judging import as_structs, verdict_columns
+from factorscreen.models.judging import as_json, words_of
 from factorscreen.models.measuring import Measured
 from factorscreen.models.screener import Screener
 from factorscreen.resources.ids import microseconds_in, new_id, record_ids, request_of
@@ -157,19 +156,21 @@ class Screenings:
         self, version: Version, series: SeriesSet, origins: Sequence[Origin], counts: Sequence[int]
     ) -> list[bytes]:
         measured, baseline_ids = self.baselines.measure(version, series)
-        ids, callers, claims = [], [], []
+        ids, requests, received, callers, claims = [], [], [], [], []
         for origin, count in zip(origins, counts, strict=True):
             request_id = new_id()
             ids += record_ids(request_id, count)
+            requests += [request_id] * count
+            received += [microseconds_in(request_id)] * count
             callers += [origin.caller] * count
             if key := origin.key_digest:
                 digests = {"key_digest": key, "body_digest": origin.body_digest}
                 claims.append({**digests, "request_id": request_id, "count": count})
         stations = [caller.station for caller in callers]
-        visits = visit_codes(series, [request_of(id) for id in ids])
+        visits = visit_codes(series, requests)
         recorded = [
-            to_microseconds(moment) if moment else microseconds_in(id)
-            for id, moment in zip(ids, map(moment_of, series.recorded_at), strict=True)
+            to_microseconds(moment) if moment else default
+            for default, moment in zip(received, map(moment_of, series.recorded_at), strict=True)
         ]
         assessment = self._assess(version, series, measured, visits, recorded, stations)
         records = {
@@ -197,7 +198,7 @@ class Screenings:
         screener, pooled = version.screener, pool_visits(version.screener, series, measured, visits)
         if not screener.model.remembers:
             return assess(screener, series, pooled)
-        self.recent.check()
+        self.recent.catch_up()
         latest = dict(sorted(zip(stations, recorded, strict=True), key=itemgetter(1)))
         offsets = {
             station: correction(self.recent.offset(version, station, now))
@@ -236,11 +237,10 @@ class Screenings:
             changes.note(connection)
 
         def plan(connection: Connection, in_commit: bool) -> tuple[Inserts, list[bytes]]:
-            cases = open_cases.before_each(connection, version.name, records, counts)
-            records["answer"] = results = [
-                b'%b"%b"}' % (result.removesuffix(b"null}"), case.encode()) if case else result
-                for result, case in zip(records["answer"], cases, strict=True)
-            ]
+            records["answer"] = results = list(records["answer"])
+            for row, case in open_cases.before_each(connection, version.name, records, counts):
+                named = b'"open_case":"%b"' % case.encode()
+                results[row] = results[row].replace(b'"open_case":null', named, 1)
             inserts = dict(announcements(connection, version, records, in_commit))
             if claims:
                 inserts[tables.idempotency_keys] = {
@@ -256,8 +256,8 @@ class Screenings:
                 check(connection)
                 inserts, answers = plan(connection, in_commit=True)
                 slices.insert_all(connection, inserts)
-                step = changes.note(connection)
-            self.recent.add(version, records, step)
+                step = changes.note(connection, records["id"])
+            self.recent.add(records, step)
         else:
             with self.database.read() as connection:
                 inserts, answers = plan(connection, in_commit=False)
@@ -283,16 +283,17 @@ def _judged_columns(
     visit_ids = [None if first == row else ids[first] for row, first in enumerate(firsts)]
     results = {
         **{"id": ids, "series_id": series.ids, "subject": series.subjects},
-        **verdict_columns(assessment),
+        **words_of(assessment),
         "visit_id": visit_ids,
         "baseline_id": list(map(baseline_ids.get, series.subjects)),
-        "open_case": [None] * len(ids),  # last, for `_record` to fill in
+        "open_case": [None] * len(ids),  # for `_record` to fill in
     }
     columns = pack(series, assessment.screener.preparation.times) | {
         "id": ids,
         "visit_id": visit_ids,
         "decision": results["decision"],
-        "answer": list(map(msgspec.json.encode, as_structs(results, results.values()))),
+        "answer": as_json(assessment, results),
+        "judging": [None] * len(ids),
     }
     if assessment.screener.model.remembers:
         notes, places = [*notes_of(assessment), None], assessment.pooled.places.tolist()
@@ -305,7 +306,13 @@ def _bodies(version: Version, results: list[bytes], counts: Sequence[int]) -> li
     """The JSON of an `Answer` for each request, spliced from the results as they are stored."""
     limits, remaining = version.screener.model.limits, iter(results)
     head = orjson.dumps({"model": version.name, "version": version.number, "limits": limits})[:-1]
-    return [b'%b,"results":[%b]}' % (head, b",".join(islice(remaining, n))) for n in counts]
+    bodies = []
+    for count in counts:  # in one join, since the results may be many megabytes
+        own = list(islice(remaining, count))
+        own[0] = b'%b,"results":[%b' % (head, own[0])
+        own[-1] += b"]}"
+        bodies.append(b",".join(own))
+    return bodies
 
 
 def _check_count(screener: Screener, count: int) -> None:

@@ -108,6 +108,19 @@ class Database:
             advisory_lock(connection, "migration")
             yield connection
 
+    def ask(self, statement: str, *values: object) -> list[Any]:
+        """`run` a query outside any transaction, which on PostgreSQL saves two round trips."""
+        with self.read() as connection:
+            if self.is_sqlite:
+                return run(connection, statement, *values)
+            with driver_of(connection) as driver:
+                driver.autocommit = True
+                try:
+                    return run(connection, statement, *values)
+                finally:
+                    if not driver.closed:
+                        driver.autocommit = False
+
     def all(self, query: Query) -> Sequence[RowMapping]:
         with self.read() as connection:
             return connection.execute(query).mappings().all()
@@ -249,6 +262,8 @@ def run(connection: Connection, statement: str, *values: object) -> list[Any]:
 
 def bulk_insert(connection: Connection, table: Table, columns: Mapping[str, Sequence[Any]]) -> None:
     """Insert rows that are given as named columns."""
+    if connection.dialect.name == "sqlite":  # whose driver is slow to bind a null
+        columns = {name: own for name, own in columns.items() if _has_a_value(own)}
     target, values = f"{table.name} ({', '.join(columns)})", zip(*columns.values(), strict=True)
     with driver_of(connection) as driver:
         if connection.dialect.name == "postgresql":
@@ -261,6 +276,10 @@ def bulk_insert(connection: Connection, table: Table, columns: Mapping[str, Sequ
         while part := list(islice(values, ROWS_PER_STATEMENT)):
             statement = f"INSERT INTO {target} VALUES {','.join([marks] * len(part))}"
             driver.execute(statement, tuple(chain.from_iterable(part)))
+
+
+def _has_a_value(column: Sequence[Any]) -> bool:
+    return bool(column) and (column[0] is not None or column.count(None) < len(column))
 
 
 def make_private_file(path: Path) -> None:

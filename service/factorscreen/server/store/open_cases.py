@@ -1,7 +1,7 @@
 """Each person's open case: their latest `non_member` under a model's name that has no outcome."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 import orjson
@@ -27,23 +27,20 @@ _OF_SUBJECTS = {
 
 def before_each(
     connection: Connection, model: str, records: Mapping[str, Sequence[Any]], counts: Sequence[int]
-) -> list[str | None]:
-    """For `records` that are about to be stored, the id of the case that was open as each came.
+) -> Iterator[tuple[int, str]]:
+    """Each row of `records`, not yet stored, that came while a case was open, and the case's id.
 
     `counts` are the sizes of their requests. Each request sees those before it, and not itself.
     """
-    latest, cases = _stored(connection, model, records["subject"]), list[str | None]()
-    rows = zip(
-        *(records[name] for name in ("subject", "decision", "recorded", "id", "visit_id")),
-        strict=True,
-    )
-    for count in counts:
-        request = list(islice(rows, count))
-        cases += [latest[row[0]][1] if row[0] in latest else None for row in request]
-        for subject, decision, recorded, id, visit_id in request:
-            if subject and decision == "non_member" and not visit_id:
-                latest[subject] = max((recorded, id), latest.get(subject, (recorded, id)))
-    return cases
+    subjects, decisions = records["subject"], records["decision"]
+    latest = _stored(connection, model, subjects)
+    for start, end in pairwise([0, *accumulate(counts)]):
+        rows = range(start, end)
+        yield from [(row, latest[subjects[row]][1]) for row in rows if subjects[row] in latest]
+        for row in rows:
+            if decisions[row] == "non_member" and subjects[row] and not records["visit_id"][row]:
+                case = records["recorded"][row], records["id"][row]
+                latest[subjects[row]] = max(case, latest.get(subjects[row], case))
 
 
 def _stored(
