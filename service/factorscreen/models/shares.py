@@ -13,7 +13,8 @@ Shares = dict[str, float | None]
 def share_columns(screener: Screener, effects: Floats) -> dict[str, Floats | None] | None:
     """Of rows of `EFFECTS`. None for one that the signal cannot show, or for all of them."""
     traits = screener.model.profile.traits
-    if not (traits and (shown := traits.effects.any(axis=1)).any()):
+    shown = list(map(any, traits.effects.tolist())) if traits else []
+    if not any(shown):
         return None
     shares = np.expm1(effects.clip(-5, 5)).round(4).T
     return {

@@ -23,6 +23,7 @@ from factorscreen.server.refits.stored_curves import read_records, series_of
 from factorscreen.server.screenings.judging_notes import offsets_of
 from factorscreen.server.service import Service
 from factorscreen.server.store import record_queries
+from factorscreen.server.store.packing import count_in
 from factorscreen.server.store.tables import screenings
 
 MAX_CURVES = 100_000
@@ -41,7 +42,7 @@ def dataset_from_records(service: Service, request: FromRecordsRequest) -> Datas
             "variables of its active version. Widen `since` and `until`.",
         )
     screener = version.screener
-    check_ragged_size([len(row["samples"]) // 8 for row in rows], 1)
+    check_ragged_size([count_in(row["samples"]) for row in rows], 1)
     series = replace(
         _without_offsets(version, series_of(service.catalog, rows), rows),
         ids=[row["id"] for row in rows],

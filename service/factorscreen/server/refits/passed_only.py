@@ -15,6 +15,7 @@ from factorscreen.models.options import FitOptions
 from factorscreen.server.datasets import LoadedDataset
 from factorscreen.server.service import Service
 from factorscreen.server.store import record_queries
+from factorscreen.server.store.packing import samples_in
 from factorscreen.server.store.tables import datasets, finished, screenings
 
 SAMPLE_CURVES, RECORDS_EACH, LATEST_RECORDS = 600, 400, 5000
@@ -43,7 +44,7 @@ def check_failures_are_in(service: Service, dataset: LoadedDataset, options: Fit
     with service.database.read() as connection:
         for query in queries:
             for record in connection.execute(query):
-                key = by_id.get(record.id) or _key(np.frombuffer(record.samples, "<f8"))
+                key = by_id.get(record.id) or _key(samples_in(record.samples))
                 if key in curves and record.decision != "retake":
                     found[key] = record
     if 2 * len(found) < len(curves) or not found:

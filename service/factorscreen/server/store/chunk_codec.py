@@ -42,11 +42,11 @@ def decode(npy: bytes) -> NDArray[Any]:
 def _as_decimals(flat: Floats) -> NDArray[Any]:
     """The record, or `flat` itself if that would save little."""
     sample = flat[:: flat.size // _SAMPLE_SIZE]
-    shares = _digits(sample, _SCALES[:, None])[1].mean(axis=1)
+    shares = as_digits(sample, _SCALES[:, None])[1].mean(axis=1)
     if shares.min() > _MOST_MISSES:
         return flat
     scale = _SCALES[shares.argmin()]
-    digits, missed = _digits(flat, scale)
+    digits, missed = as_digits(flat, scale)
     places = np.flatnonzero(missed).astype(np.int32)
     if len(places) > _MOST_MISSES * flat.size:
         return flat
@@ -56,7 +56,7 @@ def _as_decimals(flat: Floats) -> NDArray[Any]:
 
 
 @np.errstate(all="ignore")  # whatever the cast makes of NaN or of a large number, it is a miss
-def _digits(values: Floats, scale: Any) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
+def as_digits(values: Floats, scale: Any) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
     scaled = values * scale
     digits = np.rint(scaled, out=scaled).astype(np.int32)
     return digits, np.divide(digits, scale, out=scaled).view(np.int64) != values.view(np.int64)

@@ -318,7 +318,9 @@ def _engine(url: URL, **options: Any) -> Engine:
 
 
 def _sqlite_engine(url: URL, busy_seconds: float, synchronous: str = "FULL") -> Engine:
-    engine = _engine(url, max_overflow=-1, connect_args={"timeout": WAIT_SECONDS})
+    # The connection that was used last, since a commit empties the page cache of every other.
+    options = {"max_overflow": -1, "pool_use_lifo": True}
+    engine = _engine(url, connect_args={"timeout": WAIT_SECONDS}, **options)
 
     @event.listens_for(engine, "connect")
     def configure(driver: sqlite3.Connection, _record: object) -> None:
