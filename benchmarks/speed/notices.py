@@ -19,7 +19,7 @@ from factorscreen.resources.screenings import ScreeningRequest
 from factorscreen.resources.webhooks import Event, WebhookRequest
 from factorscreen.series.pupil.simulator import simulate
 from factorscreen.server.models.catalog import Version
-from factorscreen.server.screenings.pipeline import Origin
+from factorscreen.server.origins import Origin
 from factorscreen.server.service import Service
 from factorscreen.server.settings import Settings
 from factorscreen.server.store import outbox

@@ -19,9 +19,9 @@ from factorscreen.resources.keys import Caller
 from factorscreen.resources.screenings import OutcomeRequest, ScreeningRequest
 from factorscreen.series.json_series import from_series_set
 from factorscreen.series.series_set import SeriesSet
+from factorscreen.server.origins import Origin
 from factorscreen.server.screenings.drift import drift_at
 from factorscreen.server.screenings.outcomes import set_outcome
-from factorscreen.server.screenings.pipeline import Origin
 from factorscreen.server.service import Service
 from factorscreen.server.settings import Settings
 from factorscreen.server.store.database import Database

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from factorscreen.series.pupil.simulator import simulate
 from tests.acceptance.stored import everything_stored
@@ -16,10 +17,12 @@ from tests.acceptance.support import (
 )
 
 
-def test_erasure_leaves_no_trace_of_a_subject(server, client, rng):
+@pytest.mark.parametrize("decimals", [3, 12], ids=["stored as integers", "as doubles"])
+def test_erasure_leaves_no_trace_of_a_subject(server, client, rng, decimals):
     subject, series = unique("erased"), as_json(simulate(rng, 40, repeats=2))
     for place, one in enumerate(series):
         one["label"] = "again" if place % 2 else "first"
+        one["values"] = (rng.normal(0, 1e-4, 1) + one["values"]).round(decimals).tolist()
     for one in series[:2]:
         one |= {"subject": subject, "id": f"{subject}-{one['label']}"}
     series[1]["values"][20:90] = [0] * 70  # so that the report names it
@@ -28,7 +31,10 @@ def test_erasure_leaves_no_trace_of_a_subject(server, client, rng):
     analysis = analyse(client, "pca", dataset_id=dataset, components=2)
     ok(client.put(f"/v1/models/{name}/baselines/{subject}", json={"series": series[:1]}))
     erased, kept = screen(client, name, [series[0], series[2]])
-    traces = subject.encode(), np.array(series[0]["values"][:2]).tobytes()
+    start = np.array(series[0]["values"][:8])
+    # A dataset has as many digits as it needs, and a record has six.
+    forms = [(start * 10**digits).round().astype("<i4") for digits in (3, 6)]
+    traces = subject.encode(), *(form.tobytes() for form in (forms if decimals == 3 else [start]))
     assert all(trace in everything_stored(server.database_url) for trace in traces)
 
     assert ok(client.delete(f"/v1/subjects/{subject}")) == {

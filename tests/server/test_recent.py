@@ -15,13 +15,33 @@ from factorscreen.series.data import Data
 from factorscreen.series.pupil.simulator import draw_people, record, simulate, visit
 from factorscreen.server import retention
 from factorscreen.server.erasure import erase_subject
+from factorscreen.server.origins import Origin
 from factorscreen.server.screenings.outcomes import set_outcome
-from factorscreen.server.screenings.pipeline import Origin
 from factorscreen.server.service import Service
 from factorscreen.server.settings import Settings
+from factorscreen.server.store import visit_queries
 from tests.acceptance.support import migrated_database
 
 GATE, PEOPLE, START = Caller("key", "station", "gate"), 30, datetime(2026, 1, 1, tzinfo=UTC)
+
+
+def screen(service, version, rng, crew, moment):
+    """Twelve of the crew. Gives the ids of the records that were judged."""
+    who = rng.integers(PEOPLE, size=12)
+    who[1] = who[0]  # often one visit
+    curves = 1.08 * record(rng, visit(rng, crew.take(who))).values[..., 0]
+    series = [
+        {
+            "subject": f"p{person}",
+            "values": curve.tolist(),
+            "visit": rng.choice(["morning", None]),
+            "recorded_at": (moment + timedelta(minutes=n)).isoformat(),
+        }
+        for n, (person, curve) in enumerate(zip(who, curves, strict=True))
+    ]
+    request, origin = ScreeningRequest(series=series), Origin.of(GATE, None, "")
+    answer = service.screenings.screen(version, origin, request)
+    return [one["id"] for one in orjson.loads(answer)["results"] if one["score"]]
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -33,30 +53,13 @@ def test_the_cache_agrees_with_the_records(tmp_path, monkeypatch, seed):
     with migrated_database(tmp_path) as database:
         ours, other = (Service(Settings(), database) for _ in range(2))
         versions = [ours.catalog.version(name, ours.catalog.add(name, model)) for name in "aab"]
-        recent, ids = ours.screenings.recent, []
-
-        def screen(service, version, moment):
-            who = rng.integers(PEOPLE, size=12)
-            who[1] = who[0]  # often one visit
-            curves = 1.08 * record(rng, visit(rng, crew.take(who))).values[..., 0]
-            series = [
-                {
-                    "subject": f"p{person}",
-                    "values": curve.tolist(),
-                    "visit": rng.choice(["morning", None]),
-                    "recorded_at": (moment + timedelta(minutes=n)).isoformat(),
-                }
-                for n, (person, curve) in enumerate(zip(who, curves, strict=True))
-            ]
-            request, origin = ScreeningRequest(series=series), Origin.of(GATE, None, "")
-            answer = service.screenings.screen(version, origin, request)
-            ids[:] = [one["id"] for one in orjson.loads(answer)["results"] if one["score"]]
+        recent = ours.screenings.recent
 
         for step in range(90):
             now, chance = START + timedelta(hours=5 * step), rng.random()
             moment = now - timedelta(days=int(rng.integers(5))) * (chance > 0.9)
             version = versions[rng.choice(3, p=[0.8, 0.1, 0.1])]
-            screen(other if rng.random() < 0.4 else ours, version, moment)
+            ids = screen(other if rng.random() < 0.4 else ours, version, rng, crew, moment)
             if chance < 0.07:
                 outcome = OutcomeRequest(outcome=str(rng.choice(["void", "cleared"])))
                 set_outcome(other, GATE, ids[0], outcome)
@@ -84,3 +87,26 @@ def test_the_cache_agrees_with_the_records(tmp_path, monkeypatch, seed):
                 "gate", asked.moment, 60
             )
         assert max(map(len, stored)) > 10
+
+
+def test_another_process_s_screenings_leave_the_cache_in_use(tmp_path, monkeypatch):
+    rng = np.random.default_rng(3)
+    model, crew = fs.fit(Data(simulate(rng, 80, visits=3), "pupil_mm")), draw_people(rng, PEOPLE)
+    later = Occasion.of((START + timedelta(days=30)).isoformat(), None, 0)
+    questions = [(f"p{person}", later) for person in range(PEOPLE)]
+    with migrated_database(tmp_path) as database:
+        ours, other = (Service(Settings(), database) for _ in range(2))
+        version, recent = (
+            ours.catalog.version("a", ours.catalog.add("a", model)),
+            ours.screenings.recent,
+        )
+        recent.catch_up()
+        assert not any(recent.recall(version, questions))
+        for day in range(6):  # more records than the first search takes
+            screen(other, version, rng, crew, START + timedelta(days=day))
+        stored = ours.histories.recall(version, questions)
+
+        monkeypatch.delattr(visit_queries, "accepted")
+        recent.catch_up()
+        assert recent.recall(version, questions) == stored
+        assert max(map(len, stored)) > 1

@@ -12,8 +12,8 @@ from factorscreen.resources.datasets import (
     Opening,
 )
 from factorscreen.series.json_series import Series
+from factorscreen.server.origins import Origin
 from factorscreen.server.refits.from_records import dataset_from_records
-from factorscreen.server.screenings.pipeline import Origin
 from factorscreen_api.bodies import SMALL_BYTES
 from factorscreen_api.forms import ONE_FILE, DatasetForm
 from factorscreen_api.routes.screenings import IdempotencyKey

@@ -9,8 +9,8 @@ from factorscreen.resources.base import Page
 from factorscreen.resources.jobs import Job, JobFilter
 from factorscreen.server.handlers import FIT
 from factorscreen.server.jobs.queue import StoredJob
+from factorscreen.server.origins import Origin
 from factorscreen.server.results import EVALUATION
-from factorscreen.server.screenings.pipeline import Origin
 from factorscreen_api.routes.screenings import IdempotencyKey
 from factorscreen_api.routing import ANALYSTS, CalledBy, Id, Uses, light, router_for
 

@@ -22,8 +22,8 @@ from factorscreen.resources.screenings import (
     RetakeFilter,
     ScreeningRequest,
 )
+from factorscreen.server.origins import Origin
 from factorscreen.server.screenings import choices, export, records
-from factorscreen.server.screenings.pipeline import Origin
 from factorscreen.server.service import Service
 from factorscreen_api.bodies import parse
 from factorscreen_api.forms import ONE_FILE, FileForm

@@ -19,8 +19,8 @@ from factorscreen.series.series_set import SeriesSet
 from factorscreen.server.datasets import Datasets, LoadedDataset
 from factorscreen.server.jobs.child import Publish
 from factorscreen.server.jobs.queue import JobQueue, StoredJob
+from factorscreen.server.origins import Origin
 from factorscreen.server.results import Results
-from factorscreen.server.screenings.pipeline import Origin
 
 _EXAMPLE = ConfigDict(
     json_schema_extra={"examples": [{"dataset_id": "00657f1c2a9b3c41d2e5f60718a"}]}

@@ -25,7 +25,7 @@ from factorscreen.series.preparation import Preparation, plan_preparation
 from factorscreen.series.series_set import SeriesSet, Signal
 from factorscreen.series.timestamps import from_microseconds
 from factorscreen.server.datasets import Datasets
-from factorscreen.server.screenings.pipeline import Origin
+from factorscreen.server.origins import Origin
 from factorscreen.server.store import erasures, record_queries, rows, slices
 from factorscreen.server.store.database import Clash, Database, Query, bulk_insert
 from factorscreen.server.store.packing import pack

@@ -11,8 +11,8 @@ from factorscreen.resources.screenings import OutcomeRequest, ScreeningRequest
 from factorscreen.series.data import Data
 from factorscreen.series.json_series import from_series_set
 from factorscreen.series.pupil.simulator import Reflexes, attend, draw_crew, record, simulate
+from factorscreen.server.origins import Origin
 from factorscreen.server.screenings.outcomes import set_outcome
-from factorscreen.server.screenings.pipeline import Origin
 from factorscreen.server.service import Service
 from factorscreen.server.settings import Settings
 from factorscreen.server.store.database import Database

@@ -20,9 +20,9 @@ from factorscreen.resources.models import FitRequest
 from factorscreen.server.jobs.child import Handler, Publish
 from factorscreen.server.jobs.queue import StoredJob
 from factorscreen.server.models.catalog import check_kept
+from factorscreen.server.origins import Origin
 from factorscreen.server.refits.passed_only import check_failures_are_in
 from factorscreen.server.results import EVALUATION
-from factorscreen.server.screenings.pipeline import Origin
 from factorscreen.server.service import Service
 from factorscreen.server.settings import Settings
 from factorscreen.server.store.database import Database

@@ -23,7 +23,7 @@ from factorscreen.server.store.space import check_room
 if TYPE_CHECKING:
     from dbos import DBOSClient
 
-    from factorscreen.server.screenings.pipeline import Origin
+    from factorscreen.server.origins import Origin
 
 APPLICATION = "factorscreen"
 QUEUE = WORKFLOW = "job"

@@ -10,7 +10,8 @@ from itertools import accumulate
 from factorscreen.errors import Unavailable
 from factorscreen.resources.screenings import ScreeningRequest
 from factorscreen.server.models.catalog import Version
-from factorscreen.server.screenings.pipeline import Origin, Screenings
+from factorscreen.server.origins import Origin
+from factorscreen.server.screenings.pipeline import Screenings
 
 MAX_BATCH = 128  # in curves of the usual length
 CURVE_BYTES = 2000

@@ -1,21 +1,20 @@
 """The steps of a screening: prepare, score, record, answer."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from operator import itemgetter
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any
 
 import numpy as np
 import orjson
 import prometheus_client
-from sqlalchemy import Connection, RowMapping, insert, select
+from sqlalchemy import Connection
 
 from factorscreen.arrays import Ints
-from factorscreen.errors import Conflict, Refusal, Unavailable
+from factorscreen.errors import Refusal
 from factorscreen.methods.class_model.stations import correction
 from factorscreen.models.assessment import Assessment, assess, pool_visits
 from factorscreen.models.curves import curves_for, series_for
@@ -23,7 +22,6 @@ from factorscreen.models.judging import as_json, words_of
 from factorscreen.models.measuring import Measured
 from factorscreen.models.screener import Screener
 from factorscreen.resources.ids import microseconds_in, new_id, record_ids, request_of
-from factorscreen.resources.keys import Caller
 from factorscreen.resources.screenings import ScreeningRequest
 from factorscreen.series.inputs import Upload, read_upload
 from factorscreen.series.series_set import SeriesSet, Texts
@@ -33,10 +31,11 @@ from factorscreen.series.visits import visit_codes
 from factorscreen.server.models.baselines import Baselines
 from factorscreen.server.models.catalog import Catalog, Version
 from factorscreen.server.notices.screenings import announcements
+from factorscreen.server.origins import Origin
 from factorscreen.server.screenings.judging_notes import notes_of
 from factorscreen.server.screenings.recent import Recent
 from factorscreen.server.store import changes, erasures, open_cases, record_queries, slices, tables
-from factorscreen.server.store.database import Database, Query
+from factorscreen.server.store.database import Database
 from factorscreen.server.store.packing import pack
 from factorscreen.server.store.slices import Columns, Inserts
 from factorscreen.server.store.space import check_room
@@ -50,7 +49,6 @@ DECISIONS = prometheus_client.Counter(
 )
 
 
-Answer = TypeVar("Answer")
 Tally = Counter[tuple[str, str | None, str]]
 """Curves by model, station and decision."""
 
@@ -58,64 +56,6 @@ Tally = Counter[tuple[str, str | None, str]]
 def count_decisions(tally: Tally) -> None:
     for (model, station, decision), count in tally.items():
         DECISIONS.labels(model, station or "", decision).inc(count)
-
-
-class Origin(NamedTuple):
-    """The caller, the time of arrival, and the digests that identify an idempotent retry."""
-
-    caller: Caller
-    arrived: float
-    key_digest: str | None = None
-    body_digest: str | None = None
-
-    @classmethod
-    def of(cls, caller: Caller, key: str | None, model: str, *body: bytes | bytearray) -> Self:
-        if key is None:
-            return cls(caller, erasures.arrival())
-        # The station's name, so that a retry is known after its key has been replaced.
-        scope = f"station {caller.station}" if caller.station else f"key {caller.key_id}"
-        digests = _digest(scope.encode(), key.encode()), _digest(model.encode(), *body)
-        return cls(caller, erasures.arrival(), *digests)
-
-    @staticmethod
-    def once(first: Callable[[], Answer | None], act: Callable[[], Answer]) -> Answer:
-        """The `first` answer of the request that this one repeats; or else `act`."""
-        try:
-            return first() or act()
-        except Unavailable:
-            raise
-        except Refusal:  # a retry that overlaps its first request fails on the key's unique index
-            if found := first():
-                return found
-            raise
-
-    def claim(self, connection: Connection, request_id: str, count: int) -> None:
-        """Store its key, if it has one, with the `count` of rows that answer it."""
-        if self.key_digest:
-            digests = {"key_digest": self.key_digest, "body_digest": self.body_digest}
-            claim = insert(tables.idempotency_keys).values(request_id=request_id, count=count)
-            connection.execute(claim.values(digests))
-
-    def first_rows(
-        self, database: Database, rows_of: Callable[[str], Query]
-    ) -> Sequence[RowMapping]:
-        """What the request that this one repeats stored, by `rows_of` its id; else nothing."""
-        query = select(tables.idempotency_keys).filter_by(key_digest=self.key_digest)
-        if self.key_digest is None or not (claims := database.all(query)):
-            return ()
-        if claims[0]["body_digest"] != self.body_digest:
-            raise Refusal(
-                "idempotency_key_reused",
-                "This Idempotency-Key was used with another body or model. Repeat a request byte "
-                "for byte, and give each new one a new key.",
-            )
-        found = database.all(rows_of(claims[0]["request_id"]))
-        if len(found) < claims[0]["count"]:
-            raise Conflict(
-                "answer_erased",
-                "The first answer was deleted, by date or with its subject. Do not send it again.",
-            )
-        return found
 
 
 @dataclass
@@ -323,11 +263,3 @@ def _check_count(screener: Screener, count: int) -> None:
             "too_much_data",
             f"This model screens at most {most:,} curves a request. Send them in parts.",
         )
-
-
-def _digest(*parts: bytes | bytearray) -> str:
-    digest = hashlib.sha256()
-    for part in parts:
-        digest.update(b"%d:" % len(part))
-        digest.update(part)
-    return digest.hexdigest()[:32]
