@@ -118,7 +118,7 @@ def test_long_first_recordings_do_not_shut_out_the_usual_ones(station, path):
 
 @pytest.mark.parametrize("before", [0, 5])
 def test_a_first_batch_ends_as_its_curves_would_one_by_one(client, station, path, before):
-    sent = [*curves(30), *curves(1, end=1), *curves(2, end=4), *curves(1, rate=10)]
+    sent = [*curves(21), *curves(1, end=1), *curves(9), *curves(2, end=4), *curves(1, rate=10)]
     sent[7], sent[23] = blinked(sent[7]), blinked(sent[23])
     other = f"/v1/datasets/{create_dataset(client, [], open_to_stations=True)}"
     singly = [ok(append(station, other, [one]))["results"][0] for one in sent]

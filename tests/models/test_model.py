@@ -34,6 +34,7 @@ def test_results_read_alike_by_column_by_curve_and_as_a_table(model):
         assert list(table["chi2_u"])[:2] == [one.chi2_u for one in results[:2]]
     assert results[1].p_value == results.p_value[1] <= 0.05
     assert results[-1].p_value is None and np.isnan(results.chi2_f[2])
+    assert all(one.model_fields_set == set(type(one).model_fields) for one in results)
     assert results.reasons[2] == results[2].reasons != []
     assert model.screen(NEW[1]).chi2_f == pytest.approx(results.chi2_f[1])
 

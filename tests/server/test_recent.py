@@ -1,6 +1,7 @@
 """Whatever is written, by this process or another, the cache says what the records say."""
 
 from datetime import UTC, datetime, timedelta
+from unittest.mock import Mock
 
 import numpy as np
 import orjson
@@ -16,13 +17,15 @@ from factorscreen.series.pupil.simulator import draw_people, record, simulate, v
 from factorscreen.server import retention
 from factorscreen.server.erasure import erase_subject
 from factorscreen.server.origins import Origin
+from factorscreen.server.screenings.histories import NEVER
 from factorscreen.server.screenings.outcomes import set_outcome
 from factorscreen.server.service import Service
 from factorscreen.server.settings import Settings
-from factorscreen.server.store import visit_queries
+from factorscreen.server.store import slices, visit_queries
 from tests.acceptance.support import migrated_database
 
 GATE, PEOPLE, START = Caller("key", "station", "gate"), 30, datetime(2026, 1, 1, tzinfo=UTC)
+EVERYONE = [(f"p{n}", Occasion.of("2026-02-01T08:00:00Z", None, 0)) for n in range(PEOPLE)]
 
 
 def screen(service, version, rng, crew, moment):
@@ -89,11 +92,11 @@ def test_the_cache_agrees_with_the_records(tmp_path, monkeypatch, seed):
         assert max(map(len, stored)) > 10
 
 
-def test_another_process_s_screenings_leave_the_cache_in_use(tmp_path, monkeypatch):
+@pytest.fixture
+def depot(tmp_path):
+    """Our cache, which knows the whole crew, and a way to screen a day in another process."""
     rng = np.random.default_rng(3)
     model, crew = fs.fit(Data(simulate(rng, 80, visits=3), "pupil_mm")), draw_people(rng, PEOPLE)
-    later = Occasion.of((START + timedelta(days=30)).isoformat(), None, 0)
-    questions = [(f"p{person}", later) for person in range(PEOPLE)]
     with migrated_database(tmp_path) as database:
         ours, other = (Service(Settings(), database) for _ in range(2))
         version, recent = (
@@ -101,12 +104,42 @@ def test_another_process_s_screenings_leave_the_cache_in_use(tmp_path, monkeypat
             ours.screenings.recent,
         )
         recent.catch_up()
-        assert not any(recent.recall(version, questions))
-        for day in range(6):  # more records than the first search takes
-            screen(other, version, rng, crew, START + timedelta(days=day))
-        stored = ours.histories.recall(version, questions)
+        assert not any(recent.recall(version, EVERYONE))
+        yield recent, version, lambda day: screen(other, version, rng, crew, START + timedelta(day))
 
+
+@pytest.mark.parametrize("found", [True, False])
+def test_the_cache_stays_only_if_it_finds_all_new_records(depot, monkeypatch, found):
+    recent, version, screen_day = depot
+    for day in range(6):  # more records than the first search takes
+        screen_day(day)
+    stored = recent.histories.recall(version, EVERYONE)
+    if found:
         monkeypatch.delattr(visit_queries, "accepted")
-        recent.catch_up()
-        assert recent.recall(version, questions) == stored
-        assert max(map(len, stored)) > 1
+    else:
+        monkeypatch.setattr("factorscreen.server.screenings.recent.SEARCHES", (48,))
+    recent.catch_up()
+    assert recent.recall(version, EVERYONE) == stored
+    assert max(map(len, stored)) > 1
+
+
+def test_a_record_that_was_read_before_it_was_counted_is_held_once(depot):
+    recent, _, screen_day = depot
+    screen_day(0)
+    read = recent._at_station("gate", NEVER, 100)
+    recent.catch_up()
+    assert recent._at_station("gate", NEVER, 100) == read
+    assert len(read) == 12
+
+
+def test_an_unfinished_write_is_passed_over(depot, monkeypatch):
+    recent, version, screen_day = depot
+    screen_day(0)
+    stored = recent.histories.recall(version, EVERYONE)
+    monkeypatch.setattr(slices, "SLICE_BYTES", 5000)
+    monkeypatch.setattr(slices, "insert_all", Mock(side_effect=KeyboardInterrupt))  # a crash
+    with pytest.raises(KeyboardInterrupt):
+        screen_day(1)
+    monkeypatch.delattr(visit_queries, "accepted")
+    recent.catch_up()
+    assert recent.recall(version, EVERYONE) == stored

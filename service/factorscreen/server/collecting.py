@@ -127,25 +127,24 @@ class Collecting:
         if preparation:
             return _against(preparation, signal, series)
         retakes, sound = list[_Retake](), list[int]()
+        stored = self._datasets.load(dataset["id"]).data.series
         for row in range(len(series)):
             retakes.append(_alone(signal, series.take([row])))
             if retakes[-1]:
                 continue
             sound.append(row)
-            if len(sound) == PLANNING_SERIES and (rest := range(row + 1, len(series))):
+            if len(stored) + len(sound) == PLANNING_SERIES and row + 1 < len(series):
                 with suppress(Refusal):  # the rest is checked at once, as a later request would be
-                    preparation = self._plan_of(dataset["id"], more=series.take(sound))
-                    return retakes + _against(preparation, signal, series.take(rest))
+                    preparation = plan_preparation(stored.followed_by(series.take(sound)), signal)
+                    rest = series.take(range(row + 1, len(series)))
+                    return retakes + _against(preparation, signal, rest)
         return retakes
 
-    def _plan_of(
-        self, id: str, _document_id: str = "", more: SeriesSet | None = None
-    ) -> Preparation:
+    def _plan_of(self, id: str, _document_id: str) -> Preparation:
         data = self._datasets.load(id).data
-        series = data.series.followed_by(more) if more else data.series
-        if len(series) < PLANNING_SERIES:  # raised, so that it is not cached
+        if len(data) < PLANNING_SERIES:  # raised, so that it is not cached
             raise Refusal("too_few_subjects", "Most of the series so far were retakes.")
-        return plan_preparation(series.take(range(PLANNING_SERIES)), data.known_signal())
+        return plan_preparation(data.series.take(range(PLANNING_SERIES)), data.known_signal())
 
 
 def _room_for(dataset: Any, series: SeriesSet) -> tuple[range, int]:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -48,5 +50,7 @@ def test_only_samples_that_millionths_give_back_take_half_the_room():
     values = np.array([[first, 6.0] for first in short + long] * 4000)
     packed = pack(SeriesSet.of(values))["samples"]
     assert list(map(len, packed)) == ([9] * 5 + [16] * 5) * 4000
+    by_column = replace(SeriesSet.of(values), values=np.asfortranarray(values)[..., None])
+    assert pack(by_column)["samples"] == packed
     assert set(map(count_in, packed)) == {2}
     assert np.array(list(map(samples_in, packed))).tobytes() == values.tobytes()

@@ -131,7 +131,7 @@ class Recent:
 
 def _all_precede(days: list[Accepted], now: Occasion) -> bool:
     """No more than the latest two days can lie within one visit's length."""
-    return not days or (days[0].occasion.precedes(now) and days[:2][-1].occasion.precedes(now))
+    return all(day.occasion.precedes(now) for day in days[:2])
 
 
 def _add_record(at: _Station, record: StationRecord) -> None:

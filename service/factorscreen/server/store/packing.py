@@ -102,7 +102,7 @@ def _packed_samples(series: SeriesSet) -> Iterator[bytes]:
         (digits, missed), missing = as_digits(block, _SCALE), np.isnan(block)
         inexact = ((missed | (digits == _MISSING)) & ~missing).any(axis=1).tolist()
         digits[missing] = _MISSING
-        text, stride = digits.astype(_DIGITS, copy=False).tobytes(), digits.strides[0]
+        text, stride = digits.astype(_DIGITS, copy=False).tobytes(), digits[0].nbytes
         for row, size in enumerate(sizes[start : start + step]):
             if inexact[row]:
                 yield block[row, :size].astype(_FLOAT, copy=False).tobytes()

@@ -56,8 +56,8 @@ _AT_STATION = (
 )
 _LATEST = (
     f"SELECT * FROM ({changes.TOTAL}) AS checksum LEFT JOIN "
-    f"(SELECT {', '.join(NEW_RECORD)} FROM screenings ORDER BY id DESC LIMIT ?) AS latest ON true "
-    "ORDER BY id DESC"
+    f"(SELECT {', '.join(NEW_RECORD)} FROM screenings WHERE {finished(screenings)} "
+    "ORDER BY id DESC LIMIT ?) AS latest ON true ORDER BY id DESC"
 )
 
 
