@@ -54,8 +54,10 @@ def migrated_database(folder, postgres=POSTGRES):
 
 
 def is_gone(pid):
+    """A zombie keeps its sockets open until its last thread has ended."""
     try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+        process = psutil.Process(pid)
+        return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1
     except psutil.NoSuchProcess:
         return True
 
