@@ -26,7 +26,7 @@ Recall = Callable[[Sequence[Question]], Sequence[Sequence[Accepted]]]
 
 
 def recall_nothing(questions: Sequence[Question]) -> Sequence[Sequence[Accepted]]:
-    return [[] for _ in questions]
+    return [()] * len(questions)
 
 
 def expect(
@@ -52,7 +52,9 @@ def expect(
             subject, occasion = questions[row]
             earlier = recalled[row]
             if subject in own:
-                both = merge(reversed(own[subject]), earlier, key=_moment, reverse=True)
+                both: Iterable[Accepted] = reversed(own[subject])
+                if earlier:
+                    both = merge(both, earlier, key=_moment, reverse=True)
                 earlier = latest_days(both, occasion, model.remembers)
             histories.append([visit.coordinates for visit in earlier])
         part, places = expectation_of(model, histories), np.array(rows)

@@ -28,12 +28,12 @@ def moment_of(recorded_at: str | None) -> datetime | None:
         moment = datetime.fromisoformat(recorded_at)
     except ValueError:
         return None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return _zoned(moment)
 
 
 def to_microseconds(moment: datetime) -> int:
     """Of Unix time. No zone means UTC."""
-    return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - EPOCH) // MICROSECOND
+    return (_zoned(moment) - EPOCH) // MICROSECOND
 
 
 def from_microseconds(microseconds: int) -> datetime:
@@ -45,6 +45,11 @@ def day_around(recorded_at: str | None, received: int) -> tuple[int, int]:
     moment = moment_of(recorded_at) or from_microseconds(received)
     midnight = moment.replace(hour=0, minute=0, second=0, microsecond=0)
     return to_microseconds(midnight), to_microseconds(midnight) + DAY - 1
+
+
+def _zoned(moment: datetime) -> datetime:
+    # Several times as fast as `replace`.
+    return moment if moment.tzinfo else datetime.combine(moment, moment.time(), UTC)
 
 
 def _checked(text: str) -> str:

@@ -1,6 +1,7 @@
 """Which curves are one visit."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -26,14 +27,19 @@ def visit_codes(series: SeriesSet, requests: Sequence[Hashable] | None = None) -
     """
     if not any(series.visits):
         return np.arange(len(series))
-    moments = [to_microseconds(at) if at else _UNDATED for at in map(moment_of, series.recorded_at)]
-    firsts, begun = list(range(len(series))), dict[Hashable, int]()
-    for row in sorted(firsts, key=moments.__getitem__):
-        if (subject := series.subjects[row]) and (visit := series.visits[row]):
-            key = requests and requests[row], subject, visit, series.labels[row]
-            if moments[row] - moments[begun.setdefault(key, row)] > LONGEST_VISIT:
-                begun[key] = row
-            firsts[row] = begun[key]
+    keys = zip(
+        series.subjects, series.visits, series.labels, requests or repeat(None), strict=False
+    )
+    names = codes_of(key if key[0] and key[1] else row for row, key in enumerate(keys))
+    if not len(shared := np.flatnonzero(np.bincount(names)[names] > 1)):
+        return names
+    moments = [moment_of(series.recorded_at[row]) for row in shared.tolist()]
+    times = [to_microseconds(moment) if moment else _UNDATED for moment in moments]
+    firsts, begun = list(range(len(series))), dict[int, tuple[int, int]]()
+    for time, row, name in sorted(zip(times, shared.tolist(), names[shared].tolist(), strict=True)):
+        if time - begun.setdefault(name, (time, row))[0] > LONGEST_VISIT:
+            begun[name] = time, row
+        firsts[row] = begun[name][1]
     return codes_of(firsts)
 
 
