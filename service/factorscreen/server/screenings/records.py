@@ -81,7 +81,9 @@ def selected(
     if selection.case:
         conditions.append(tables.screenings.c.outcome.is_(None))
     if selection.reason:
-        conditions += record_queries.with_reason(selection.reason)
+        others = scope.subject or scope.station or decision or selection.outcome
+        alone = scope.clock == "recorded" and not others
+        conditions += record_queries.with_reason(selection.reason, alone)
     return conditions
 
 
