@@ -6,7 +6,6 @@ Moving is timed if FACTORSCREEN_TEST_POSTGRES names a server. The depot itself i
 import itertools
 import statistics
 import subprocess
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -18,6 +17,7 @@ from typing import Any
 import numpy as np
 
 import factorscreen as fs
+from benchmarks.speed.http.measuring import empty_database
 from benchmarks.speed.timing import Row, seconds_of
 from factorscreen.series.pupil.simulator import attend, draw_crew, record, simulate
 from tests.acceptance.receiver import Receiver
@@ -57,12 +57,11 @@ def _timings(rng: np.random.Generator, people: int) -> Iterator[tuple[str, float
 @contextmanager
 def _depot(rng: np.random.Generator, people: int) -> Iterator["Depot"]:
     with (
-        tempfile.TemporaryDirectory() as folder,
-        new_database(Path(folder), None) as url,
-        Server(Path(folder), url) as server,
+        empty_database(None) as (folder, url),
+        Server(folder, url) as server,
         fs.Client(server.url, ADMIN_KEY) as client,
     ):
-        yield Depot(rng, people, Path(folder), server, client)
+        yield Depot(rng, people, folder, server, client)
 
 
 class Depot:

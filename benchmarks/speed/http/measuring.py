@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ import numpy as np
 import psutil
 
 from benchmarks.speed.timing import Row, compare
-from tests.acceptance.support import Server, new_database
+from tests.acceptance.support import POSTGRES, Server, new_database
 
 
 def compare_served(server: Server, work: str, ours: Callable[[], object], *peer: Any) -> Row:
@@ -35,17 +35,20 @@ def peak_bytes(server: Server, act: Callable[[], object], every_seconds: float) 
     return peak
 
 
+@contextmanager
+def empty_database(postgres: str | None = POSTGRES) -> Iterator[tuple[Path, str]]:
+    """A temporary folder and the database's URL, as a `Server` takes them."""
+    with tempfile.TemporaryDirectory() as folder, new_database(Path(folder), postgres) as url:
+        yield Path(folder), url
+
+
 def served(
     rows: Callable[[np.random.Generator, Server], Iterator[Row]],
 ) -> Callable[..., Iterator[Row]]:
     """Give a benchmark's `rows` a server of its own, on an empty database."""
 
     def with_server(rng: np.random.Generator) -> Iterator[Row]:
-        with (
-            tempfile.TemporaryDirectory() as folder,
-            new_database(Path(folder)) as url,
-            Server(Path(folder), url) as server,
-        ):
+        with empty_database() as place, Server(*place) as server:
             yield from rows(rng, server)
 
     return with_server

@@ -5,7 +5,6 @@ FACTORSCREEN_BENCH_RECORDS sets the crowd's records, of which each person has te
 """
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,9 +14,10 @@ import polars as pl
 
 from benchmarks.speed.http import inputs
 from benchmarks.speed.http.accounting import BATCH, RECORDS
+from benchmarks.speed.http.measuring import empty_database
 from benchmarks.speed.http.requests import Load, sustained
 from benchmarks.speed.timing import Row
-from tests.acceptance.support import Server, new_database, ok
+from tests.acceptance.support import Server, ok
 
 POSTGRES = os.environ.get("FACTORSCREEN_BENCH_POSTGRES", "postgresql:///postgres")
 DAYS = 10
@@ -45,8 +45,7 @@ def _depot(
     rng: np.random.Generator, postgres: str | None, processes: int
 ) -> Iterator[tuple[Server, str, Path]]:
     with (
-        tempfile.TemporaryDirectory() as name,
-        new_database(folder := Path(name), postgres) as url,
+        empty_database(postgres) as (folder, url),
         Server(folder, url, "--workers", processes) as server,
         (folder / "bodies").open("wb") as bodies,
     ):

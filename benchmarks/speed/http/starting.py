@@ -2,7 +2,6 @@
 
 import statistics
 import subprocess
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -14,8 +13,9 @@ import numpy as np
 import psutil
 
 from benchmarks.speed.http import inputs, peer
+from benchmarks.speed.http.measuring import empty_database
 from benchmarks.speed.timing import LEAST_TURNS, Row, seconds_of
-from tests.acceptance.support import COMMAND, Server, eventually, new_database, ok
+from tests.acceptance.support import COMMAND, Server, eventually, ok
 
 PEER = "scikit-learn behind FastAPI"
 SETTLING_SECONDS = 1
@@ -27,7 +27,7 @@ Figures = tuple[float, int]
 
 def rows(rng: np.random.Generator) -> Iterator[Row]:
     body = inputs.request(inputs.curves(rng, 1))
-    with _database() as place:
+    with empty_database() as place:
         with _ready(*place) as client:  # which also leaves the kernels compiled
             began = time.perf_counter()
             path = inputs.screening_path(client, rng)
@@ -64,12 +64,6 @@ def _measure(start: Start, path: str | None = None, body: bytes = b"") -> list[F
 
 
 @contextmanager
-def _database() -> Iterator[tuple[Path, str]]:
-    with tempfile.TemporaryDirectory() as folder, new_database(Path(folder)) as url:
-        yield Path(folder), url
-
-
-@contextmanager
 def _ready(folder: Path, url: str) -> Iterator[httpx.Client]:
     with Server(folder, url) as server:
         eventually(lambda: server.admin.get("/readyz").is_success)
@@ -78,7 +72,7 @@ def _ready(folder: Path, url: str) -> Iterator[httpx.Client]:
 
 @contextmanager
 def _on_new_database() -> Iterator[httpx.Client]:
-    with _database() as place, _ready(*place) as client:
+    with empty_database() as place, _ready(*place) as client:
         yield client
 
 
