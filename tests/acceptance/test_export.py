@@ -86,6 +86,10 @@ def test_a_reason_matches_exactly(client, depot, rng):
     for reason in (*reasons, "sign:", "weak", "SIGN:WEAK", "sign:%", "ratio:we"):
         expected = ids(result for result in results if reason in result["reasons"])
         assert depot.listed(reason=reason) == ids(depot.exported(reason=reason)) == expected
+    assert depot.listed(reason="sign:weak", decision="non_member") == depot.listed(
+        reason="sign:weak"
+    )
+    assert not depot.listed(reason="sign:weak", decision="retake")
     assert (
         float(depot.exported()[0][f"ratio:{label}"]) == results[0]["statistics"][f"ratio:{label}"]
     )

@@ -38,12 +38,13 @@ def rows(rng: np.random.Generator, server: Server) -> Iterator[Row]:
             {"subject": "s777", "decision": "member"},
             {"station": "gate-3", "decision": "retake"},
             {"decision": "non_member", "until": moments[0]},
-            {"reason": "too_much_lost"},
+            {"reason": "sign:weak"},
+            {"reason": "no_baseline"},
             {"model": path.split("/")[3], "station": "no such station"},
         ]
         listings = [compare("", partial(_get, server, "/v1/screenings", own)) for own in filters]
         slowest = max(row.seconds for row in listings)
-        yield Row(f"A page of 100 among {total:,} records, slowest of seven filters", slowest)
+        yield Row(f"A page of 100 among {total:,} records, slowest of eight filters", slowest)
         for work, other in (
             ("Retakes by subject", "/v1/retakes"),
             ("Drift of ten stations", path.replace("screenings", "drift")),

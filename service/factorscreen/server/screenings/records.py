@@ -11,6 +11,7 @@ from sqlalchemy import RowMapping
 
 from factorscreen.errors import Refusal
 from factorscreen.models.assessment import assess, pool_visits
+from factorscreen.models.measuring import RETAKE_ADVICE
 from factorscreen.models.plot import plot_lines
 from factorscreen.resources.base import Page
 from factorscreen.resources.ids import time_of
@@ -74,16 +75,17 @@ def selected(
     caller: Caller, selection: RecordSelection, before: Mapping[str, Any] | None
 ) -> record_queries.Conditions | None:
     """For the selected records that the caller may read; None if there can be none."""
-    decision = "non_member" if selection.case else selection.decision
-    if (scope := _visible(caller, selection)) is None or selection.decision not in (None, decision):
+    decisions = set(filter(None, [selection.decision, selection.case and "non_member"]))
+    if selection.reason:  # which tells the decision, so that few answers need be parsed
+        decisions.add("retake" if selection.reason in RETAKE_ADVICE else "non_member")
+    if (scope := _visible(caller, selection)) is None or len(decisions) > 1:
         return None
+    decision = next(iter(decisions), None)
     conditions = record_queries.matching(scope, before, decision, selection.outcome)
     if selection.case:
         conditions.append(tables.screenings.c.outcome.is_(None))
     if selection.reason:
-        others = scope.subject or scope.station or decision or selection.outcome
-        alone = scope.clock == "recorded" and not others
-        conditions += record_queries.with_reason(selection.reason, alone)
+        conditions.append(record_queries.with_reason(selection.reason))
     return conditions
 
 

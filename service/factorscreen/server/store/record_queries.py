@@ -75,11 +75,8 @@ def _within(scope: Scope, before: Mapping[str, Any] | None) -> list[ColumnElemen
     return conditions
 
 
-def with_reason(reason: str, alone: bool) -> list[Any]:
-    """A member has none. If it is the filter `alone`, only the others are read."""
-    decision = screenings.c.decision if alone else screenings.c.decision + ""
-    has_it = [decision.in_(["non_member", "retake"]), HasReason(screenings.c.answer, reason)]
-    return [NOT_A_MEMBER, *has_it] if alone else has_it
+def with_reason(reason: str) -> ColumnElement[bool]:
+    return HasReason(screenings.c.answer, reason)
 
 
 def in_request(request_id: str, table: Table = screenings) -> list[ColumnElement[bool]]:
