@@ -90,6 +90,7 @@ def test_a_reason_matches_exactly(client, depot, rng):
         reason="sign:weak"
     )
     assert not depot.listed(reason="sign:weak", decision="retake")
+    assert depot.listed(reason="sign:weak", clock="received") == depot.listed(reason="sign:weak")
     assert (
         float(depot.exported()[0][f"ratio:{label}"]) == results[0]["statistics"][f"ratio:{label}"]
     )

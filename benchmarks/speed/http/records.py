@@ -38,7 +38,7 @@ def rows(rng: np.random.Generator, server: Server) -> Iterator[Row]:
             {"subject": "s777", "decision": "member"},
             {"station": "gate-3", "decision": "retake"},
             {"decision": "non_member", "until": moments[0]},
-            {"reason": "sign:weak"},
+            {"reason": "sign:weak", "clock": "received"},
             {"reason": "no_baseline"},
             {"model": path.split("/")[3], "station": "no such station"},
         ]

@@ -126,6 +126,8 @@ class Collecting:
                 preparation = self._plan(dataset["id"], dataset["document_id"])
         if preparation:
             return _against(preparation, signal, series)
+        if len(series) == 1:
+            return [_alone(signal, series)]
         retakes, sound = list[_Retake](), list[int]()
         stored = self._datasets.load(dataset["id"]).data.series
         for row in range(len(series)):

@@ -76,7 +76,8 @@ def selected(
 ) -> record_queries.Conditions | None:
     """For the selected records that the caller may read; None if there can be none."""
     decisions = set(filter(None, [selection.decision, selection.case and "non_member"]))
-    if selection.reason:  # which tells the decision, so that few answers need be parsed
+    # A reason tells the decision, whose index is in the order of this clock alone.
+    if selection.reason and selection.clock == "recorded":
         decisions.add("retake" if selection.reason in RETAKE_ADVICE else "non_member")
     if (scope := _visible(caller, selection)) is None or len(decisions) > 1:
         return None
@@ -85,7 +86,7 @@ def selected(
     if selection.case:
         conditions.append(tables.screenings.c.outcome.is_(None))
     if selection.reason:
-        conditions.append(record_queries.with_reason(selection.reason))
+        conditions += record_queries.with_reason(selection.reason)
     return conditions
 
 

@@ -75,8 +75,9 @@ def _within(scope: Scope, before: Mapping[str, Any] | None) -> list[ColumnElemen
     return conditions
 
 
-def with_reason(reason: str) -> ColumnElement[bool]:
-    return HasReason(screenings.c.answer, reason)
+def with_reason(reason: str) -> list[ColumnElement[bool]]:
+    # A member has none, so most answers need not be parsed.
+    return [screenings.c.decision + "" != "member", HasReason(screenings.c.answer, reason)]
 
 
 def in_request(request_id: str, table: Table = screenings) -> list[ColumnElement[bool]]:
