@@ -8,7 +8,7 @@ from factorscreen.client.encoding import compact_body
 from factorscreen.series.pupil.simulator import simulate
 
 
-@pytest.mark.parametrize(("people", "binary"), [(2, False), (120, True)])
+@pytest.mark.parametrize(("people", "binary"), [(2, False), (1100, True)])
 def test_a_crew_arrives_whole(api, people, binary):
     sent = simulate(np.random.default_rng(0), people, visits=3, flashes=2)
     data = fs.Data(sent, "pupil_mm")
