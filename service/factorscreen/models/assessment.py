@@ -94,6 +94,13 @@ class Assessment:
         departures = traits.departures(self.corrected.coordinates, self.expected)
         return departures if inflation is None else departures * inflation[self.pooled.rows, None]
 
+    @property
+    def filled_shares(self) -> Floats:
+        """For each curve; NaN for one that was not judged."""
+        measured = self.pooled.measured
+        judged = measured.judged & (self.places != UNMEASURED)
+        return np.where(judged, measured.filled_shares, np.nan)
+
     def ranges(self, places: Ints) -> Ranges:
         """What was expected of those visits, as their stations would read it."""
         visits, means, scales = self.expected.take(places)

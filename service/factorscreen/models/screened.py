@@ -77,8 +77,7 @@ class Screened(Tabular, Sequence[Verdict]):
 
     @cached_property
     def filled_share(self) -> Floats:
-        measured = self._assessment.pooled.measured
-        return np.where(measured.judged, measured.filled_shares, np.nan)
+        return self._assessment.filled_shares
 
     @property
     def reasons(self) -> list[list[str]]:

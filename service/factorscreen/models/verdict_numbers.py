@@ -3,7 +3,7 @@
 import numpy as np
 
 from factorscreen.methods.class_model import DISTANCES
-from factorscreen.models.assessment import UNMEASURED, Assessment
+from factorscreen.models.assessment import Assessment
 from factorscreen.models.json_rows import json_rows
 from factorscreen.models.shares import share_columns
 from factorscreen.series.pupil.parameters import PARAMETERS
@@ -47,9 +47,7 @@ def _of_curves(assessment: Assessment) -> list[bytes]:
             name: {"value": values, "percentile": ranks}
             for name, values, ranks in zip(PARAMETERS, measures.T, percentiles.T, strict=False)
         }
-    judged = measured.judged & (assessment.places != UNMEASURED)
-    filled = np.where(judged, measured.filled_shares, np.nan)
-    rows = json_rows({"parameters": parameters, "filled_share": filled})
+    rows = json_rows({"parameters": parameters, "filled_share": assessment.filled_shares})
     for row in np.flatnonzero(measured.prepared.faults).tolist():
         rows[row] = _OF_A_FAULT
     return rows

@@ -16,14 +16,13 @@ from factorscreen.resources.ids import new_id
 from factorscreen.resources.jobs import Job, JobFilter
 from factorscreen.schema import Options
 from factorscreen.server.jobs.heartbeat import workers_alive
+from factorscreen.server.origins import Origin
 from factorscreen.server.store import audit, erasures, jobs, rows, tables
 from factorscreen.server.store.database import Database
 from factorscreen.server.store.space import check_room
 
 if TYPE_CHECKING:
     from dbos import DBOSClient
-
-    from factorscreen.server.origins import Origin
 
 APPLICATION = "factorscreen"
 QUEUE = WORKFLOW = "job"
@@ -47,7 +46,7 @@ class JobQueue:
         self._capacity = capacity
         self._closing = False
 
-    def once(self, origin: "Origin", submit: Callable[["Origin"], StoredJob]) -> StoredJob:
+    def once(self, origin: Origin, submit: Callable[[Origin], StoredJob]) -> StoredJob:
         """The job of the request that `origin` repeats, as it is now; or else a new one."""
 
         def first() -> StoredJob | None:
@@ -56,7 +55,7 @@ class JobQueue:
 
         return origin.once(first, lambda: submit(origin))
 
-    def submit(self, kind: str, options: Options, origin: "Origin | None" = None) -> StoredJob:
+    def submit(self, kind: str, options: Options, origin: Origin | None = None) -> StoredJob:
         id = new_id()
         check_room(self._database, 0)
         with self._database.write(lock="queue") as connection:

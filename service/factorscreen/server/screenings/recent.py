@@ -56,9 +56,10 @@ class Recent:
         database = self.histories.database
         if database.ask(changes.TOTAL)[0][0] == self._total:
             return
+        counted = set(self._counted)
         for count in SEARCHES:
             total, latest = visit_queries.latest(database, count)
-            missing, counted, new = total - self._total, set(self._counted), list[NewRecord]()
+            missing, new = total - self._total, list[NewRecord]()
             for record in latest:
                 if missing > 0 and record[0] not in counted:
                     missing -= changes.mark(record[0])
